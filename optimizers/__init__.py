@@ -1,0 +1,10 @@
+"""Update rules and learning-rate schedules. Nothing here knows a surface.
+
+Importing a family registers its rules; the order below is the order of the picker.
+"""
+
+from optimizers import descent, adaptive, curvature, search, adam_variants, recent  # noqa: F401, I001
+from optimizers.declare import OPTIMIZERS, Optimizer
+from optimizers.schedules import SCHEDULES, Clock, Schedule
+
+__all__ = ["OPTIMIZERS", "SCHEDULES", "Clock", "Optimizer", "Schedule"]

@@ -1,0 +1,102 @@
+"""Rules that give each coordinate its own rate."""
+
+from typing import Annotated
+
+from numpy import power, sqrt, zeros_like
+from pydantic import Field
+
+from optimizers.declare import Array, Loss, Steps, Ticks, optimizer
+from optimizers.knobs import Beta1, Beta2, Epsilon, Rho
+
+Correction = Annotated[
+    bool, Field(title="Bias correction", description="Makes up for both averages starting at zero.")
+]
+
+
+@optimizer(
+    "AdaGrad",
+    "Classics",
+    paper="Duchi, Hazan & Singer, 2011",
+    torch="Adagrad(params, lr={lr}, eps={eps})",
+)
+def adagrad(f: Loss, x: Array, clock: Ticks, *, eps: Epsilon = 1e-10) -> Steps:
+    """Slows each coordinate by all the gradient it has ever seen."""
+    s = zeros_like(x)
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        s = s + g * g  # sum of squared gradients
+        rate = lr / (sqrt(s) + eps)  # each coordinate's rate
+        x = x - rate * g  # step
+        yield x
+
+
+@optimizer(
+    "RMSProp",
+    "Classics",
+    paper="Tieleman & Hinton, 2012",
+    tuned=("rho",),
+    torch="RMSprop(params, lr={lr}, alpha={rho}, eps={eps})",
+    differs="PyTorch calls rho alpha, and its default is 0.99.",
+)
+def rmsprop(f: Loss, x: Array, clock: Ticks, *, rho: Rho = 0.9, eps: Epsilon = 1e-8) -> Steps:
+    """Divides each coordinate by the recent size of its gradient."""
+    s = zeros_like(x)
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        s = rho * s + (1 - rho) * g * g  # average squared gradient
+        rate = lr / (sqrt(s) + eps)  # each coordinate's rate
+        x = x - rate * g  # step
+        yield x
+
+
+@optimizer(
+    "Adadelta",
+    "Classics",
+    paper="Zeiler, 2012",
+    natural_rate=1.0,
+    tuned=("rho",),
+    torch="Adadelta(params, lr={lr}, rho={rho}, eps={eps})",
+    differs="The default rho is the paper's 0.95; PyTorch's is 0.9.",
+)
+def adadelta(f: Loss, x: Array, clock: Ticks, *, rho: Rho = 0.95, eps: Epsilon = 1e-6) -> Steps:
+    """Sets each rate to the size of recent steps over the size of recent gradients."""
+    s = u = zeros_like(x)
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        s = rho * s + (1 - rho) * g * g  # average squared gradient
+        r = sqrt((u + eps) / (s + eps))  # recent steps over recent gradients
+        d = r * g  # the step, before the rate
+        u = rho * u + (1 - rho) * d * d  # average squared step
+        x = x - lr * d  # step
+        yield x
+
+
+@optimizer(
+    "Adam",
+    "Classics",
+    paper="Kingma & Ba, 2015",
+    tuned=("beta1", "beta2"),
+    torch="Adam(params, lr={lr}, betas=({beta1}, {beta2}), eps={eps})",
+    differs="PyTorch cannot switch the bias correction off.",
+)
+def adam(
+    f: Loss,
+    x: Array,
+    clock: Ticks,
+    *,
+    beta1: Beta1 = 0.9,
+    beta2: Beta2 = 0.999,
+    eps: Epsilon = 1e-8,
+    bias_correction: Correction = True,
+) -> Steps:
+    """Momentum plus RMSProp, corrected for their zero start."""
+    m = v = zeros_like(x)
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        m = beta1 * m + (1 - beta1) * g  # average gradient
+        v = beta2 * v + (1 - beta2) * g * g  # average squared gradient
+        m_hat = m / (1 - power(beta1, t)) if bias_correction else m  # bias correction
+        v_hat = v / (1 - power(beta2, t)) if bias_correction else v  # bias correction
+        rate = lr / (sqrt(v_hat) + eps)  # each coordinate's rate
+        x = x - rate * m_hat  # step
+        yield x

@@ -1,0 +1,132 @@
+"""Newton's method and its cheaper cousins."""
+
+from collections import deque
+from typing import Annotated
+
+import numpy as np
+from numpy import maximum
+
+from optimizers.declare import Array, Loss, Steps, Ticks, optimizer
+from optimizers.knobs import Epsilon, knob
+from optimizers.linalg import diagonal, dot, lowest_eigenvalue, norm, solve
+from optimizers.step_length import backtrack, wolfe
+
+Memory = Annotated[
+    int,
+    knob(
+        "Memory",
+        "How many past steps shape its guess of the curvature.",
+        (1, 30, "linear"),
+        ge=1,
+        le=50,
+    ),
+]
+
+
+@optimizer(
+    "Newton",
+    "Curvature",
+    paper="Nocedal & Wright, 2006, chapter 3",
+    aliases=("newtons_method", "newton_raphson"),
+    natural_rate=1.0,
+    needs_hessian=True,
+    differs="Pure: it jumps to saddles and maxima too, and stands still on a singular Hessian.",
+)
+def newton(f: Loss, x: Array, clock: Ticks) -> Steps:
+    """Jumps to the flat point of the quadratic that fits here."""
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        H = f.hess(x)  # the curvature here
+        d = solve(H, g)  # the way from the flat point
+        x = x - lr * d  # jump
+        yield x
+
+
+@optimizer(
+    "Damped Newton",
+    "Curvature",
+    paper="Nocedal & Wright, 2006, section 3.4",
+    natural_rate=1.0,
+    needs_hessian=True,
+)
+def damped_newton(f: Loss, x: Array, clock: Ticks) -> Steps:
+    """Newton made safe: it bends the curvature upward and shortens steps that would climb."""
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        H = f.hess(x)  # the curvature here
+        tau = maximum(0, 1e-8 - 2 * lowest_eigenvalue(H))  # shift that makes it a bowl
+        d = -solve(H, g, tau)  # the way to that bowl's bottom
+        alpha = backtrack(f, x, d, g, lr)  # halved until the loss falls
+        x = x + alpha * d  # step
+        yield x
+
+
+@optimizer(
+    "Diagonal Newton",
+    "Curvature",
+    paper="Becker & LeCun, 1988",
+    natural_rate=1.0,
+    needs_hessian=True,
+)
+def diagonal_newton(f: Loss, x: Array, clock: Ticks, *, eps: Epsilon = 1e-8) -> Steps:
+    """Divides each coordinate by its own curvature and ignores how they couple."""
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        h = diagonal(f.hess(x))  # the curvature along each axis
+        rate = lr / (abs(h) + eps)  # each coordinate's rate
+        x = x - rate * g  # step
+        yield x
+
+
+class History:
+    """The last few steps `s` and changes of gradient `y`, standing in for the inverse Hessian."""
+
+    def __init__(self, memory: int) -> None:
+        self.pairs: deque[tuple[Array, Array, Array] | None] = deque(maxlen=memory)
+        self.scale: Array | None = None
+
+    def remember(self, s: Array, y: Array) -> None:
+        """A pair that shows no upward curvature takes its slot but has no effect."""
+        sy, yy = dot(s, y), dot(y, y)
+        curved = (sy > 1e-200) & (yy > 1e-200)
+        if curved.any():
+            self.pairs.append((s, y, np.where(curved, 1 / sy, 0.0)))
+            self.scale = np.where(curved, sy / yy, self.scale)  # type: ignore[arg-type]
+        else:
+            self.pairs.append(None)
+
+    def two_loop(self, g: Array) -> Array:
+        """The estimated inverse Hessian times `g`."""
+        if self.scale is None:
+            self.scale = 1 / maximum(norm(g), 1)
+        pairs, weights = [pair for pair in self.pairs if pair], []
+        for s, y, inverse_sy in reversed(pairs):
+            weights.append(inverse_sy * dot(s, g))
+            g = g - weights[-1] * y
+        g = self.scale * g
+        for s, y, inverse_sy in pairs:
+            g = g + (weights.pop() - inverse_sy * dot(y, g)) * s
+        return g
+
+
+@optimizer(
+    "L-BFGS",
+    "Curvature",
+    paper="Liu & Nocedal, 1989",
+    aliases=("bfgs",),
+    natural_rate=1.0,
+    differs="Its line search brackets the weak Wolfe conditions; PyTorch's optional one seeks "
+    "the strong ones.",
+)
+def lbfgs(f: Loss, x: Array, clock: Ticks, *, memory: Memory = 10) -> Steps:
+    """Guesses the curvature from its last few steps, with no Hessian."""
+    history, g_next = History(memory), None
+    for t, lr in clock:
+        g = f.grad(x, known=g_next)  # the slope here
+        d = -history.two_loop(g)  # Newton's direction, by the guessed curvature
+        alpha, g_next = wolfe(f, x, d, g, lr)  # far enough, and not too far
+        s = alpha * d  # the step, to remember
+        y = g_next - g  # the change of slope, to remember
+        history.remember(s, y)
+        x = x + s  # step
+        yield x

@@ -1,0 +1,62 @@
+"""Gradient descent, and descent with a velocity."""
+
+from numpy import zeros_like
+
+from optimizers.declare import Array, Loss, Steps, Ticks, optimizer
+from optimizers.knobs import Momentum
+
+
+@optimizer(
+    "Gradient descent",
+    "Classics",
+    paper="Cauchy, 1847; Robbins & Monro, 1951",
+    aliases=("sgd", "descent", "vanilla"),
+    torch="SGD(params, lr={lr})",
+)
+def gd(f: Loss, x: Array, clock: Ticks) -> Steps:
+    """Steps straight downhill, further where the slope is steeper."""
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        x = x - lr * g  # step against it
+        yield x
+
+
+@optimizer(
+    "Momentum",
+    "Classics",
+    paper="Polyak, 1964",
+    aliases=("heavy_ball", "sgdm", "sgd_momentum"),
+    tuned=("momentum",),
+    torch="SGD(params, lr={lr}, momentum={momentum})",
+    differs="PyTorch keeps the rate outside the velocity, so they agree at a constant rate only.",
+)
+def momentum(f: Loss, x: Array, clock: Ticks, *, momentum: Momentum = 0.9) -> Steps:
+    """Rolls like a ball: the slope changes the velocity, and the velocity moves the point."""
+    v = zeros_like(x)
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        carried = momentum * v  # velocity carried over
+        v = carried - lr * g  # the slope pushes it
+        x = x + v  # coast
+        yield x
+
+
+@optimizer(
+    "Nesterov",
+    "Classics",
+    paper="Nesterov, 1983; in the form of Sutskever et al., 2013",
+    aliases=("nag", "nesterov_momentum"),
+    tuned=("momentum",),
+    torch="SGD(params, lr={lr}, momentum={momentum}, nesterov=True)",
+    differs="PyTorch stores the look-ahead point, not the position, and keeps the rate outside "
+    "the velocity.",
+)
+def nesterov(f: Loss, x: Array, clock: Ticks, *, momentum: Momentum = 0.9) -> Steps:
+    """Momentum that reads the slope where it is about to be, and so brakes earlier."""
+    v = zeros_like(x)
+    for t, lr in clock:
+        carried = momentum * v  # velocity carried over
+        g = f.grad(x + carried)  # the slope at the look-ahead point
+        v = carried - lr * g  # the slope pushes it
+        x = x + v  # coast
+        yield x

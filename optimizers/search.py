@@ -1,0 +1,33 @@
+"""Rules that try a step before they take it."""
+
+from numpy import where
+
+from optimizers.declare import Array, Loss, Steps, Ticks, optimizer
+from optimizers.step_length import backtrack
+
+
+@optimizer(
+    "Line search",
+    "Search",
+    paper="Armijo, 1966",
+    aliases=("backtracking", "steepest_descent"),
+    natural_rate=1.0,
+)
+def line_search(f: Loss, x: Array, clock: Ticks) -> Steps:
+    """Steepest descent that halves its rate until the loss falls."""
+    for t, lr in clock:
+        g = f.grad(x)  # the slope here
+        rate = backtrack(f, x, -g, g, lr)  # halved until the loss falls
+        x = x - rate * g  # step
+        yield x
+
+
+@optimizer("Random search", "Search", paper="Matyas, 1965", aliases=("random",))
+def random_search(f: Loss, x: Array, clock: Ticks) -> Steps:
+    """Tries a random step and keeps it if the loss is lower. It never asks for a slope."""
+    for t, lr in clock:
+        u = f.random_direction()  # a standard normal draw
+        y = x + lr * u  # the point to try
+        gain = f.loss(x) - f.loss(y)  # how much lower it is
+        x = where(gain > 0, y, x)  # keep the better one
+        yield x
