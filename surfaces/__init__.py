@@ -1,0 +1,10 @@
+"""Losses with exact gradients and Hessians. Nothing here knows an optimizer.
+
+Importing a family registers its surfaces; the order below is the order of the picker.
+"""
+
+from surfaces import classic, fitting, network  # noqa: F401
+from surfaces.declare import SURFACES, Declaration
+from surfaces.surface import Array, Landmarks, Surface
+
+__all__ = ["SURFACES", "Array", "Declaration", "Landmarks", "Surface"]

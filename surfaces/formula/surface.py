@@ -1,0 +1,81 @@
+"""A surface made from one expression."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from surfaces.formula import source
+from surfaces.formula.graph import derivative, in_order
+from surfaces.formula.parse import parse
+from surfaces.landmarks import survey
+from surfaces.surface import Array, Landmarks, Surface
+
+Points = Sequence[Sequence[float]]
+
+
+class FormulaSurface(Surface):
+    """`minima` and `saddles` are found numerically unless they are given."""
+
+    def __init__(
+        self,
+        text: str,
+        view: Points | None = None,
+        start: Sequence[float] | None = None,
+        *,
+        minima: Points | None = None,
+        saddles: Points | None = None,
+        data: tuple[str, ...] = (),
+    ) -> None:
+        self.text = text
+        self.expression, dim = parse(text, data)
+        self.gradient = [derivative(self.expression, name) for name in "xy"[:dim]]
+        # Each mixed derivative is taken once, so the Hessian is symmetric to the last bit.
+        pairs = [sorted((i, j)) for i in range(dim) for j in range(dim)]
+        hessian = [derivative(self.gradient[i], "xy"[j]) for i, j in pairs]
+        self.source = source.functions(self.expression, self.gradient, hessian, data)
+        self.compiled: dict[str, Any] = {"np": np}
+        exec(self.source, self.compiled)  # noqa: S102 - written by `source`; holds no user's text
+        self.view = np.array(view or [[-3, 3]] * dim, dtype=float)
+        self.cost = max(1.0, len(in_order(self.gradient)) / 30)
+        self._start, self._minima, self._saddles = start, minima, saddles
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return survey(self, self._minima, self._saddles)
+
+    def start(self, seed: int) -> Array:
+        """The declared start, or the defined point nearest to a spot off every symmetry axis."""
+        if self._start is not None:
+            return np.array(self._start, dtype=float)
+        spot = self.view[:, 0] + self.span * np.array([0.85, 0.7])[: self.dim]
+        points = np.column_stack([spot, self.grid(41)])
+        with np.errstate(all="ignore"):
+            loss, slope = self.loss_and_grad(points)
+        usable = (abs(loss) < 1e30) & np.isfinite(slope).all(axis=0)
+        distance = (((points.T - spot) / self.span) ** 2).sum(axis=1)
+        nearest = points[:, np.where(usable, distance, np.inf).argmin()]
+        return np.array([float(f"{value:.12g}") for value in nearest])
+
+    def evaluate(self, name: str, x: Array, sample: Any) -> Any:
+        return self.compiled[name](x)
+
+    def loss(self, x: Array, sample: Any = None) -> Array:
+        return self.evaluate("loss", x, sample)  # type: ignore[no-any-return]
+
+    def grad(self, x: Array, sample: Any = None) -> Array:
+        return self.evaluate("grad", x, sample)  # type: ignore[no-any-return]
+
+    def loss_and_grad(self, x: Array, sample: Any = None) -> tuple[Array, Array]:
+        return self.evaluate("loss_and_grad", x, sample)  # type: ignore[no-any-return]
+
+    def hess(self, x: Array, sample: Any = None) -> Array:
+        return self.evaluate("hess", x, sample)  # type: ignore[no-any-return]
+
+    def recipe(self) -> tuple[str, list[Callable[..., Any]]]:
+        return self.definitions() + "def on(function, x, sample):\n    return function(x)", []
+
+    def definitions(self) -> str:
+        kept = [part for part in self.source.split("\n\n\n") if "loss_and_grad" not in part]
+        return "".join(f"{part}\n\n\n" for part in kept)

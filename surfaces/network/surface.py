@@ -1,0 +1,161 @@
+"""The network's knobs, data and starting weights."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from surfaces import shapes
+from surfaces.declare import slider, surface
+from surfaces.network.perceptron import Perceptron
+from surfaces.surface import Array, Landmarks, Surface, batches
+
+SHAPES = {
+    "moons": shapes.two_moons,
+    "circles": shapes.two_circles,
+    "spirals": shapes.two_spirals,
+    "xor": shapes.four_corners,
+}
+TRAINING, HELD_OUT = 160, 160
+RELATED_TURN = np.radians(20)
+"""A pretrained network first learns fresh examples of the same shape, turned by this angle."""
+_BLOCK = 30_000
+"""How many activations of one layer a batch holds at once, so that they stay in cache."""
+
+Data = Annotated[
+    Literal["moons", "circles", "spirals", "xor"],
+    Field(title="Data", description="The two classes to tell apart."),
+]
+Activation = Annotated[
+    Literal["tanh", "relu", "sigmoid"],
+    Field(title="Activation", description="The bend applied by each hidden unit."),
+]
+Init = Annotated[
+    Literal["zeros", "small", "large", "xavier", "he", "pretrained"],
+    Field(title="Initialization", description="How the starting weights are drawn."),
+]
+Depth = Annotated[int, slider("Depth", "The number of hidden layers.", 1, 12)]
+Width = Annotated[int, slider("Width", "The number of units in each hidden layer.", 1, 64, "log")]
+BatchNorm = Annotated[
+    bool, Field(title="Batch norm", description="Rescales each unit to mean 0 and spread 1.")
+]
+Dropout = Annotated[float, slider("Dropout", "The share of units silenced at each step.", 0, 0.9)]
+L2 = Annotated[float, slider("L2 penalty", "Adds this times half the squared weights.", 0, 0.1)]
+Noise = Annotated[float, slider("Data noise", "How far the examples scatter.", 0, 1)]
+
+
+@surface("Neural network", "Network", "mlp")
+def network(
+    *,
+    data: Data = "moons",
+    depth: Depth = 2,
+    width: Width = 12,
+    activation: Activation = "tanh",
+    init: Init = "xavier",
+    batch_norm: BatchNorm = False,
+    dropout: Dropout = 0,
+    l2: L2 = 0,
+    noise: Noise = 0.15,
+) -> "Network":
+    """A multilayer perceptron that classifies points in the plane, with a held-out split."""
+    return Network(Perceptron(depth, width, activation, batch_norm, dropout, l2), data, noise, init)
+
+
+class Network(Surface):
+    examples = TRAINING
+
+    def __init__(self, net: Perceptron, shape: str, noise: float, init: str, seed: int = 0) -> None:
+        self.net, self.shape, self.noise, self.init = net, shape, noise, init
+        self.data, self.test = np.hsplit(
+            SHAPES[shape](seed, TRAINING + HELD_OUT, noise), [TRAINING]
+        )
+        self.data = np.ascontiguousarray(self.data)
+        self.view = np.broadcast_to([-1.0, 1.0], (net.size, 2))
+        self.cost = TRAINING * net.depth * net.width * (0.5 + net.width / 100)
+        self.stochastic = net.dropout > 0
+        if init == "pretrained":
+            self.related = turned = Network(net, shape, noise, "", seed=1)
+            cos, sin = np.cos(RELATED_TURN), np.sin(RELATED_TURN)
+            turned.data[:2] = np.array([[cos, -sin], [sin, cos]]) @ turned.data[:2]
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        """No minimum is known. Cross-entropy is never negative, so targets count from zero."""
+        nothing = np.empty((0, self.dim))
+        return Landmarks(nothing, np.empty(0), nothing, floor=0.0, relief=1.0)
+
+    def start(self, seed: int) -> Array:
+        rng, x = np.random.default_rng([seed, 4]), np.zeros(self.dim)
+        for (units, inputs), matrix, _, gain in self.net.layout:
+            spreads = {"zeros": 0, "small": 0.01, "large": 1.5, "he": np.sqrt(2 / inputs)}
+            spreads["xavier"] = np.sqrt(2 / (inputs + units))
+            usual = spreads["he" if self.net.activation == "relu" else "xavier"]
+            x[matrix] += spreads.get(self.init, usual) * rng.standard_normal(units * inputs)
+            if gain:
+                x[gain] = 1
+        return x
+
+    def in_blocks(
+        self, function: Callable[[Array], Array], x: Array, points: int = TRAINING
+    ) -> Array:
+        """`function`, whose last axis is the batch, over a few weight vectors at a time."""
+        if x.ndim == 1:
+            return function(x)
+        size = max(1, _BLOCK // (self.net.width * points))
+        parts = [function(x[:, i : i + size]) for i in range(0, x.shape[1], size)]
+        return np.concatenate(parts, axis=-1)
+
+    def loss(self, x: Array, sample: Any = None) -> Array:
+        return self.in_blocks(lambda w: self.net.evaluate(w, self.data, sample, "loss"), x)
+
+    def grad(self, x: Array, sample: Any = None) -> Array:
+        return self.in_blocks(lambda w: self.net.evaluate(w, self.data, sample, "grad"), x)
+
+    def loss_and_grad(self, x: Array, sample: Any = None) -> tuple[Array, Array]:
+        loss, gradient = self.net.evaluate(x, self.data, sample, "both")
+        return loss, gradient
+
+    def hess(self, x: Array, sample: Any = None) -> Array:
+        if x.ndim == 1:
+            return self.net.hessian(x, self.data, sample)
+        return np.stack([self.hess(column, sample) for column in x.T], axis=-1)
+
+    def logits(self, x: Array, points: Array) -> Array:
+        """`(points, ...)`: what each weight vector says about each point."""
+        return self.in_blocks(
+            lambda w: self.net.held_out(w, self.data, points).T, x, points.shape[1]
+        )
+
+    def held_out(self, x: Array) -> tuple[Array, Array]:
+        """The cross-entropy and the accuracy on the held-out examples."""
+        margins = self.logits(x, self.test[:2]).T * self.test[2]
+        return np.logaddexp(0, -margins).mean(axis=-1), (margins > 0).mean(axis=-1)
+
+    def watched_loss(self, x: Array) -> Array:
+        return self.held_out(x)[0]
+
+    def flow(self, x: Array) -> tuple[Array, Array]:
+        """Root mean square of each hidden layer's weight gradients, and of its activations."""
+        logits, tape = self.net.forward(x, self.data[:2])
+        gradient = self.net.backward(logits, self.data[2], tape)
+        squares = [(gradient[matrix] ** 2).mean(axis=0) for _, matrix, _, _ in self.net.layout[:-1]]
+        signals = [(output**2).mean(axis=(-2, -1)) for *_, output in tape[:-1]]
+        return np.sqrt(squares), np.sqrt(signals)
+
+    def samples(self, seed: int, batch_size: int) -> Iterator[Any]:
+        return self.net.samples(seed, self.examples, batch_size)
+
+    def recipe(self) -> tuple[str, list[Callable[..., Any]]]:
+        net, draw = self.net, SHAPES[self.shape]
+        settings = (net.depth, net.width, net.activation, net.batch_norm, net.dropout, net.l2)
+        return inspect.cleandoc(f"""
+            NET = Perceptron{settings!r}
+            DATA, TEST = np.hsplit({draw.__name__}(0, {TRAINING + HELD_OUT}, {self.noise!r}), [{TRAINING}])
+
+
+            def watched_loss(x):
+                return np.logaddexp(0, -TEST[2] * NET.held_out(x, DATA, TEST[:2])).mean()
+        """), [draw, batches, Perceptron]
