@@ -1,0 +1,8 @@
+"""Race optimizers on loss landscapes. See docs/python.md."""
+
+from saddlewalk.engine.race import Race, run
+from saddlewalk.engine.sweeps import Sweep, sweep
+from saddlewalk.engine.tuning import Tuning, tune
+from saddlewalk.experiment import Experiment, ExperimentError
+
+__all__ = ["Experiment", "ExperimentError", "Race", "Sweep", "Tuning", "run", "sweep", "tune"]

@@ -1,0 +1,219 @@
+"""Many runs of each racer at once, reduced as they go."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from optimizers import SCHEDULES
+from saddlewalk.engine import outcomes, progress
+from saddlewalk.engine.defaults import resolve, start_of
+from saddlewalk.engine.driver import Walk
+from saddlewalk.engine.tally import Tally
+from saddlewalk.experiment import Experiment, ExperimentError, Racer
+from saddlewalk.experiment.errors import unknown
+from saddlewalk.experiment.knobs import Knob, knobs_of
+from saddlewalk.experiment.labels import labels
+from surfaces import Array
+
+MOST_RUNS = 1_000_000
+"""Over all racers. A surface of more than two dimensions counts each pair of them as a run."""
+MOST_WORK = 4_000_000_000
+"""Runs times steps times the cost of a step, which is 1 for a first-order rule on a short formula."""
+CHUNK = 6000
+"""Runs stepped together: enough to hide Python's overhead, few enough to stay in cache."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One racer's runs. Each array has an entry for each; a step that never came is infinite."""
+
+    final: Array
+    """`(N, D)`: the last good position."""
+    loss: Array
+    best: Array
+    tail_loss: Array
+    """The mean loss over the last tenth; infinite for a run that was cut short."""
+    reached: Array
+    evaluations: Array
+    """Of gradient or loss, spent on reaching the target."""
+    left: Array
+    code: Array
+    basin: Array
+    """The known minimum where it ended, as an index into the surface's, or −1."""
+    curve: Array
+    """`(N, K)`: the loss at the steps asked for; infinite once cut short."""
+    label: str = ""
+
+    @property
+    def outcome(self) -> Array:
+        return outcomes.NAMES[self.code]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    experiment: Experiment
+    shape: tuple[int, ...]
+    """The runs form a grid: starts, then each knob in the order given, then seeds."""
+    racers: list[Batch]
+
+
+def continuous_knobs(racer: Racer) -> dict[str, Knob]:
+    """The settings that can differ between the runs of one batch."""
+    schedule = knobs_of(SCHEDULES[racer.schedule.name].function)
+    knobs = {
+        "lr": knobs_of(Racer)["lr"],
+        **knobs_of(racer.rule.function),
+        **{f"schedule.{name}": knob for name, knob in schedule.items()},
+        **({"clip": knobs_of(Racer)["clip"]} if racer.clip else {}),
+    }
+    return {name: knob for name, knob in knobs.items() if knob.kind == "number"}
+
+
+def work_of_one_run(experiment: Experiment, racer: Racer) -> float:
+    """In the units of `MOST_WORK`."""
+    surface, rule = experiment.surface.build(), racer.rule
+    cost = surface.cost * (0.2 if surface.examples else 1) + (3000 if surface.dim > 2 else 0)
+    effort = 4 if rule.group in ("Curvature", "Search") else 1
+    return (
+        experiment.steps
+        * cost
+        * (surface.dim if rule.needs_hessian and surface.dim > 2 else effort)
+    )
+
+
+def check_size(experiment: Experiment, runs: int) -> None:
+    """Refuse `runs` runs of each racer if that is past a limit."""
+    pairs = math.ceil(experiment.surface.build().dim / 2)
+    work = sum(work_of_one_run(experiment, racer) for racer in experiment.racers)
+    most = int(min(MOST_RUNS / (pairs * len(experiment.racers)), MOST_WORK / work))
+    if runs > most:
+        raise ExperimentError(
+            f"sweep: this experiment allows {most:,} runs of each racer, not {runs:,} (at most "
+            f"{MOST_RUNS:,} runs and {MOST_WORK:.0e} steps' work in all); use fewer runs, steps or racers"
+        )
+
+
+def run_batch(
+    experiment: Experiment,
+    racer: Racer,
+    runs: int,
+    starts: Array | None = None,
+    settings: Mapping[str, Array] | None = None,
+    seeds: Array | None = None,
+    curve_at: Sequence[int] = (),
+) -> Batch:
+    """Run i takes `starts[i]`, each `settings[name][i]` and `seeds[i]`, where those are given."""
+    surface, parts = experiment.surface.build(), []
+    if surface.dim > 2:
+        size = 1  # A network's own arrays are large enough, and its masks are drawn run by run.
+    else:
+        most = int(max(64, min(CHUNK, 300_000 / surface.cost)))
+        size = math.ceil(runs / math.ceil(runs / most))
+    for first in progress.over(range(0, runs, size)):
+        rows = first if surface.dim > 2 else slice(first, min(runs, first + size))
+        seed = None if seeds is None else seeds[rows]
+        if starts is not None:
+            start = np.ascontiguousarray(starts[rows].T)
+        elif isinstance(rows, slice):
+            start = np.repeat(start_of(experiment)[:, None], rows.stop - first, axis=1)
+        else:
+            start = start_of(experiment, None if seed is None else int(seed))
+        own = {name: values[rows] for name, values in (settings or {}).items()}
+        with np.errstate(all="ignore"):
+            parts.append(
+                _reduce(experiment, racer, Walk(experiment, racer, start, own, seed), curve_at)
+            )
+    arrays = [field.name for field in fields(Batch) if field.name != "label"]
+    return Batch(*(np.concatenate([getattr(part, name) for part in parts]) for name in arrays))  # type: ignore[arg-type]
+
+
+def _reduce(experiment: Experiment, racer: Racer, walk: Walk, curve_at: Sequence[int]) -> Batch:
+    tally, steps = Tally(experiment, walk.x), np.array(curve_at, dtype=int)
+    curve = np.full((len(tally.cut), len(steps)), np.inf)
+    for block in walk.blocks():
+        going = tally.follow(block)
+        wanted = (steps >= block.first) & (steps < block.first + len(block.loss))
+        curve[:, wanted] = block.loss[steps[wanted] - block.first].T
+        if not going:
+            break
+    curve[steps > tally.taken[:, None]] = np.inf
+    return Batch(
+        tally.final.T,
+        tally.final_loss,
+        tally.best,
+        np.where(tally.cut, np.inf, tally.tail_mean),
+        tally.reached,
+        tally.gradients + tally.losses,
+        tally.left,
+        *outcomes.judge(tally, experiment.is_random(racer)),
+        curve,
+    )
+
+
+def sweep(
+    experiment: Experiment | Mapping[str, Any],
+    starts: ArrayLike | None = None,
+    grid: Mapping[str, ArrayLike] | None = None,
+    seeds: ArrayLike | None = None,
+) -> Sweep:
+    """Run each racer on every combination of `starts` `(N, D)`, knob values and `seeds`.
+
+    `grid` maps "lr", a knob's name, or a schedule's such as "schedule.k", to its values.
+    Raises `ExperimentError` on bad input or past a limit, before any work is done.
+    """
+    resolved = resolve(experiment)
+    dim, axes = resolved.surface.build().dim, {}
+    if starts is not None:
+        axes["starts"] = _numbers("starts", starts, dim)
+    axes |= {name: _numbers(f"grid[{name!r}]", values) for name, values in (grid or {}).items()}
+    if seeds is not None:
+        axes["seeds"] = _numbers("seeds", seeds)
+    shape = tuple(map(len, axes.values()))
+    check_size(resolved, runs := math.prod(shape))
+    if seeds is not None:
+        if (axes["seeds"] % 1).any() or not 0 <= axes["seeds"].min() <= axes["seeds"].max() < 2**32:
+            raise ExperimentError("seeds: must be whole numbers from 0 to 4,294,967,295")
+        axes["seeds"] = axes["seeds"].astype(np.int64)
+    for name in grid or {}:
+        _check_knob(resolved, name, axes[name])
+    picks = np.indices(shape).reshape(len(shape), runs)
+    cells = {name: values[pick] for (name, values), pick in zip(axes.items(), picks, strict=True)}
+    start_rows, seed_rows = cells.pop("starts", None), cells.pop("seeds", None)
+    batches = [
+        Batch(
+            **vars(run_batch(resolved, racer, runs, start_rows, cells, seed_rows))
+            | {"label": label}
+        )
+        for racer, label in zip(
+            progress.over(resolved.racers), labels(resolved.racers), strict=True
+        )
+    ]
+    return Sweep(resolved, shape, batches)
+
+
+def _numbers(name: str, values: ArrayLike, columns: int | None = None) -> Array:
+    shape = "a list of numbers" if columns is None else f"an array of shape (N, {columns})"
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise ExperimentError(f"{name}: must be {shape}") from None
+    array = array[:, None] if columns == 1 and array.ndim == 1 else array
+    if not array.size or array.ndim == 0 or array.shape[1:] != ((columns,) if columns else ()):
+        raise ExperimentError(f"{name}: must be {shape}, not of shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise ExperimentError(f"{name}: must hold finite numbers only")
+    return array
+
+
+def _check_knob(experiment: Experiment, name: str, values: Array) -> None:
+    for index, racer in enumerate(experiment.racers):
+        if name not in (known := continuous_knobs(racer)):
+            raise ExperimentError(
+                f"grid: {unknown(f'continuous {racer.optimizer} knob', name, known)}"
+            )
+        for extreme in (values.min(), values.max()):
+            experiment.with_racer(index, {name: float(extreme)})

@@ -1,0 +1,62 @@
+"""What a race may ask for. Each check runs before any work is done."""
+
+from collections.abc import Sequence
+
+from saddlewalk.experiment.parts import Racer
+from surfaces import Surface
+from surfaces.network import Network
+
+STEPS = 20_000
+RACER_STEPS = 200_000
+FILE_BYTES = 100_000
+LARGEST_VALUE = 1e30
+"""A path is cut short once its position or loss passes this size."""
+
+NETWORK_RACER_STEPS = 20_000
+NETWORK_NUMBERS = 10_000_000
+"""Weights times racer-steps: the size of the paths kept."""
+HESSIAN_WEIGHTS = 250
+HESSIAN_COLUMNS = 125_000
+"""Weights times the steps of racers that need the Hessian: each column costs a gradient."""
+
+
+def check_race(surface: Surface, racers: Sequence[Racer], steps: int) -> None:
+    most, kind = RACER_STEPS, "a race"
+    if isinstance(surface, Network):
+        most = min(NETWORK_RACER_STEPS, NETWORK_NUMBERS // surface.dim)
+        kind = f"a network of {surface.dim:,} weights"
+        _check_hessians(surface.dim, racers, steps)
+    if len(racers) * steps > most:
+        raise ValueError(
+            f"steps: {kind} allows {most:,} racer-steps, not {len(racers)} × {steps:,}; "
+            f"use at most {most // len(racers):,} steps, or fewer racers"
+        )
+
+
+def _check_hessians(weights: int, racers: Sequence[Racer], steps: int) -> None:
+    needy = [index for index, racer in enumerate(racers) if racer.rule.needs_hessian]
+    if needy and weights > HESSIAN_WEIGHTS:
+        raise ValueError(
+            f"racers[{needy[0]}]: {racers[needy[0]].rule.title} needs the Hessian, which would be "
+            f"{weights:,} × {weights:,} numbers ({weights * weights * 8 / 1e6:,.1f} MB); it works up "
+            f"to {HESSIAN_WEIGHTS} weights, so shrink the network or use L-BFGS"
+        )
+    if len(needy) * steps * weights > HESSIAN_COLUMNS:
+        raise ValueError(
+            f"steps: each Hessian of this network costs {weights} gradients; with {len(needy)} "
+            f"such racer(s) use at most {HESSIAN_COLUMNS // (len(needy) * weights):,} steps"
+        )
+
+
+def check_batches(surface: Surface, racer: Racer, place: str) -> None:
+    if not surface.examples:
+        if racer.batch_size is not None:
+            raise ValueError(f"{place}.batch_size: this surface has no examples; use noise instead")
+        if racer.schedule.unit == "epochs":
+            raise ValueError(f"{place}.schedule.unit: this surface has no epochs; count in steps")
+    elif racer.batch_size is not None and racer.batch_size > surface.examples:
+        raise ValueError(
+            f"{place}.batch_size: at most the {surface.examples} examples, not {racer.batch_size}"
+        )
+    elif racer.batch_size == 1 and isinstance(surface, Network) and surface.net.batch_norm:
+        raise ValueError(f"{place}.batch_size: batch norm needs at least 2 examples in a batch")

@@ -1,0 +1,156 @@
+"""The experiment, and reading one."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import ValidationError, field_validator, model_validator
+
+from optimizers.knobs import knob
+from saddlewalk.experiment import limits
+from saddlewalk.experiment.errors import ExperimentError, one_line, quoted
+from saddlewalk.experiment.knobs import Checked, refuse_strangers
+from saddlewalk.experiment.parts import MOST_RACERS, Racer, SurfaceSpec
+
+VERSION = 1
+
+Steps = Annotated[
+    int, knob("Steps", "How many steps each racer takes.", (10, 5000, "log"), ge=1, le=limits.STEPS)
+]
+Noise = Annotated[
+    float,
+    knob(
+        "Gradient noise",
+        "Random error added to each gradient entry, the same for every racer.",
+        (0, 5, "linear"),
+        ge=0,
+        le=1e12,
+    ),
+]
+Seed = Annotated[
+    int,
+    knob("Seed", "Picks the noise, batches and other draws.", (0, 99, "linear"), ge=0, lt=2**32),
+]
+Target = Annotated[
+    float,
+    knob("Target", "How close to the lowest loss counts as arriving.", (1e-9, 1, "log"), gt=0),
+]
+
+
+class Experiment(Checked):
+    version: int = VERSION
+    surface: SurfaceSpec
+    start: tuple[float, ...] | None = None
+    """None stands for the surface's own start."""
+    steps: Steps = 200
+    noise: Noise = 0.0
+    seed: Seed = 0
+    target: Target = 1e-3
+    racers: tuple[Racer, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _readable(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            raise ValueError(
+                'an experiment is an object, as in {"surface": "beale", "racers": ["adam"]}'
+            )
+        if given.get("version", VERSION) not in (VERSION, str(VERSION)):
+            raise ValueError(
+                f"version: this release reads version {VERSION}, not {quoted(given['version'])}; "
+                "update Saddlewalk"
+            )
+        refuse_strangers(given, list(cls.model_fields), "experiment")
+        return given
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _one_number_is_a_point(cls, start: Any) -> Any:
+        start = start.tolist() if isinstance(start, np.ndarray) else start
+        return [start] if isinstance(start, int | float) else start
+
+    @field_validator("racers", mode="before")
+    @classmethod
+    def _some_but_not_too_many(cls, racers: Any) -> Any:
+        if isinstance(racers, list | tuple) and not 1 <= len(racers) <= MOST_RACERS:
+            raise ValueError(f"a race has 1 to {MOST_RACERS} racers, not {len(racers)}")
+        return racers
+
+    @model_validator(mode="after")
+    def _fits_its_surface(self) -> "Experiment":
+        surface = self.surface.build()
+        limits.check_race(surface, self.racers, self.steps)
+        for index, racer in enumerate(self.racers):
+            limits.check_batches(surface, racer, f"racers[{index}]")
+        if self.start is not None:
+            if len(self.start) != surface.dim:
+                raise ValueError(
+                    f"start: this surface needs {surface.dim} number(s), not {len(self.start)}"
+                )
+            with np.errstate(all="ignore"):
+                loss = surface.loss(np.array(self.start))
+            if not max(abs(loss), *map(abs, self.start)) <= limits.LARGEST_VALUE:
+                cause = "is not defined" if math.isnan(loss) else "or the position passes 1e30"
+                raise ValueError(f"start: the loss {cause} at {quoted(list(self.start))}; move it")
+        return self
+
+    def changed(self, **fields: Any) -> "Experiment":
+        """A validated copy with some fields replaced."""
+        return load({**self.__dict__, **fields})
+
+    def with_racer(self, index: int, settings: Mapping[str, Any]) -> "Experiment":
+        racers: list[Any] = list(self.racers)
+        racers[index] = racers[index].changed(settings)
+        return self.changed(racers=racers)
+
+    def steps_per_epoch(self, racer: Racer) -> int:
+        return (
+            math.ceil(self.surface.build().examples / racer.batch_size) if racer.batch_size else 1
+        )
+
+    def is_random(self, racer: Racer) -> bool:
+        """Whether the seed matters to this racer once it has started."""
+        noisy = self.noise > 0 or self.surface.build().stochastic
+        return noisy or self.steps_per_epoch(racer) > 1 or racer.optimizer == "random_search"
+
+    def to_json(self, indent: int | None = None) -> str:
+        return self.model_dump_json(indent=indent)
+
+
+def load(source: Experiment | Mapping[str, Any] | str | bytes) -> Experiment:
+    """Validate an experiment given as data or as JSON. Raises `ExperimentError`."""
+    try:
+        return Experiment.model_validate(
+            _decode(source) if isinstance(source, str | bytes) else source
+        )
+    except ValidationError as error:
+        raise one_line(error) from None
+
+
+def _decode(text: str | bytes) -> Any:
+    if len(text) > limits.FILE_BYTES:
+        raise ExperimentError(f"an experiment holds at most {limits.FILE_BYTES // 1000} kB")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        spot = error.doc[error.pos :].strip().partition("\n")[0][:20]
+        raise ExperimentError(
+            f"not valid JSON at line {error.lineno}, column {error.colno}"
+            f"{f', near {spot!r}' * bool(spot)}: {error.msg.removesuffix(' at')}"
+        ) from None
+    except UnicodeDecodeError:
+        raise ExperimentError("not UTF-8 text; save the file as UTF-8") from None
+    except RecursionError:
+        raise ExperimentError("the JSON is nested too deeply to be an experiment") from None
+    except ValueError as error:
+        raise ExperimentError(str(error).partition(";")[0]) from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for name, value in pairs:
+        if data.setdefault(name, value) != value and value == value:  # noqa: PLR0124 - NaN has its own message
+            raise ValueError(f"{quoted(name)} is given twice in one object, so keep one")
+    return data
