@@ -20,7 +20,7 @@ def beale() -> FormulaSurface:
     """Flat valleys between very steep corners, and one minimum at (3, 0.5)."""
     return FormulaSurface(
         "(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
-        view=[[-2.5, 4.5], [-3.5, 3]],
+        view=[[-1.8, 4.4], [-3, 2.4]],
         start=[1, 1.6],
         minima=[[3, 0.5]],
     )

@@ -1,6 +1,5 @@
 """A two-weight loss that is a mean over examples."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -59,14 +58,10 @@ class DataSurface(FormulaSurface):
 
     def recipe(self) -> tuple[str, list[Callable[..., Any]]]:
         arguments = ", ".join(map(repr, self.draw.args))
-        return self.definitions() + inspect.cleandoc(f"""
-            DATA = {self.draw.func.__name__}({arguments})
-
-
-            def on(function, x, sample):
-                return function(x, *(DATA if sample is None else DATA[:, sample]))
-
-
-            def samples(seed, batch_size):
-                return batches(seed, {self.examples}, batch_size)
-        """), [self.draw.func, batches]
+        namespace = self.as_class(
+            f"def samples(seed, batch_size):\n    return batches(seed, {self.examples}, batch_size)",
+            "watched_loss = loss",
+            before_each=f"    {', '.join(COLUMNS)} = DATA if sample is None else DATA[:, sample]\n",
+        )
+        data = f"DATA = {self.draw.func.__name__}({arguments})"
+        return f"{data}\n\n\n{namespace}", [self.draw.func, batches]

@@ -100,6 +100,8 @@ def choose_rate(experiment: Experiment, racer: Racer) -> float:
             safe &= loss[1:].max(axis=0) <= 2 * loss[0]
         # A rate above an unsafe one is safe only by luck.
         usable = np.logical_and.accumulate(safe.reshape(len(starts), -1).all(axis=0))
+        if plain and usable.sum() > 1:
+            usable[usable.sum() - 1] = False  # leave room for a start that is then dragged
         if not usable.any():
             return float(rates[0])
         if surface.landmarks.floor is None:

@@ -10,8 +10,8 @@ from surfaces import Array, Surface
 
 OUTCOMES = {
     "escaped": "Out of view and falling down a surface with no bottom, or cut at a loss of −1e30.",
-    "diverged": "Cut short, or growing and above its start by more than both the view's median "
-    "height and the start's own.",
+    "diverged": "Cut short; or above its start by more than both the view's median height and the "
+    "start's own, and either growing or lost out of view.",
     "minimum": "Ends within the target of a minimum's loss, and not merely in passing.",
     "saddle": "Ends, moving slowly, within 2% of the view of a flat point that is no minimum.",
     "oscillating": "Moves without progress: its last tenth is no lower than it has been before.",
@@ -73,10 +73,10 @@ def judge(tally: Tally, random: bool) -> Ending:
     plunged = tally.cut & ~tally.in_hole & (tally.cut_loss < loss) & (loss <= tally.start_loss)
     start_height = tally.start_loss - (tally.best if tally.floor is None else tally.floor)
     soaring = loss - tally.start_loss > np.maximum(marks.relief, start_height)
+    growing = (tally.tail_peak > 1.05 * tally.peak_before) & (loss > tally.entry_loss)
     fits = [
         (tally.floor is None) & np.where(tally.cut, plunged, outside & falling),
-        tally.cut
-        | (soaring & (tally.tail_peak > 1.05 * tally.peak_before) & (loss > tally.entry_loss)),
+        tally.cut | (soaring & (growing | (outside & still))),
         ~np.isnan(level) & (progress | (tally.tail_mean - level <= target)),
         at_saddle & (tally.travel / tally.tail < BESIDE),
         ~still & ~progress & (tally.rose | (loss >= tally.entry_loss)),

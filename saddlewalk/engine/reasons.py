@@ -5,11 +5,12 @@ import numpy as np
 from optimizers.linalg import lowest_eigenvalue, norm, solve
 from saddlewalk.engine.tally import Tally
 from saddlewalk.experiment import Experiment, Racer
+from saddlewalk.text import number
 from surfaces import Array
 
 
 def point(x: Array, span: Array) -> str:
-    shown = [f"{value:.3g}".replace("-", "−") for value in np.where(abs(x) < span / 1000, 0, x)]
+    shown = [number(value) for value in np.where(abs(x) < span / 1000, 0, x)]
     return f"x = {shown[0]}" if len(x) == 1 else f"({', '.join(shown)})"
 
 
@@ -45,11 +46,11 @@ def reason(
     if racer.optimizer == "newton" and not solve(surface.hess(x), np.ones_like(x)).any():
         return "The Hessian is singular here, so Newton has no step to take. Try damped Newton."
     if lr[-1] < 1e-3 * lr.max():
-        return f"Its rate decayed to {lr[-1]:.2g} before it arrived. Try a slower decay."
+        return f"Its rate decayed to {number(lr[-1], 2)} before it arrived. Try a slower decay."
     if racer.rule.group == "Search" or racer.optimizer in ("lbfgs", "damped_newton"):
         return "None of the steps it tries makes headway from here. Try another rate or start."
     slope = norm(surface.grad(x))
-    return f"Its steps have all but vanished where the slope is {slope:.2g}. Try a larger rate or another start."
+    return f"Its steps have all but vanished where the slope is {number(slope, 2)}. Try a larger rate or another start."
 
 
 def _why_diverged(tally: Tally, racer: Racer, taken: int) -> str:
@@ -62,7 +63,7 @@ def _why_diverged(tally: Tally, racer: Racer, taken: int) -> str:
         sharpest = -lowest_eigenvalue(-surface.hess(tally.start[:, 0]))
         unstable = sharpest > 0 and (racer.lr or 0) > 2 / sharpest
         mend = (
-            f"Try a rate under {2 / sharpest:.3g}, which is 2 / curvature at the start."
+            f"Try a rate under {number(2 / sharpest)}, which is 2 / curvature at the start."
             if unstable
             else "Try a smaller rate."
         )
@@ -70,19 +71,21 @@ def _why_diverged(tally: Tally, racer: Racer, taken: int) -> str:
         mend = "Try a smaller rate, or clipping."
     if tally.cut[0]:
         return f"Its numbers passed 1e30 at step {taken + 1:,}. {mend}"
-    return f"Its loss grew from {tally.start_loss[0]:.3g} to {tally.final_loss[0]:.3g}. {mend}"
+    return (
+        f"Its loss grew from {number(tally.start_loss[0])} to {number(tally.final_loss[0])}. {mend}"
+    )
 
 
 def _which_minimum(tally: Tally, basin: int) -> str:
     marks, floor = tally.surface.landmarks, tally.floor
     if tally.surface.dim > 2:
-        return f"Its training loss ended within {tally.target:g} of zero."
+        return f"Its training loss ended within {number(tally.target)} of zero."
     where = point(marks.minima[basin] if basin >= 0 else tally.final[:, 0], tally.surface.span)
     if floor is None:
         return f"It settled in the local minimum at {where}; elsewhere the surface has no bottom."
     if tally.final_loss[0] - floor > tally.target:
         above = tally.final_loss[0] - floor
-        return f"It settled in a local minimum at {where}, {above:.3g} above the lowest. Try another start."
+        return f"It settled in a local minimum at {where}, {number(above)} above the lowest. Try another start."
     if basin < 0:
-        return f"It ended within {tally.target:g} of the lowest loss, at {where}."
-    return f"It ended within {tally.target:g} of the global minimum at {where}."
+        return f"It ended within {number(tally.target)} of the lowest loss, at {where}."
+    return f"It ended within {number(tally.target)} of the global minimum at {where}."

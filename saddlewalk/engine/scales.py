@@ -8,13 +8,13 @@ Span = tuple[float, float, str]
 """Low, high and scale, as a knob declares its slider."""
 
 
-def spread(span: Span, shares: Array, digits: int = 3) -> Array:
+def spread(span: Span, shares: Array) -> Array:
     """The values `shares` of the way along `span`, rounded so that they can be typed."""
     low, high, scale = span
     if scale == "near_one":
-        return np.round(1 - spread((1 - low, 1 - high, "log"), shares, digits), 9)
+        return np.round(1 - spread((1 - low, 1 - high, "log"), shares), 9)
     values = low * (high / low) ** shares if scale == "log" else low + (high - low) * shares
-    return np.array([float(f"{value:.{digits}g}") for value in values])
+    return np.array([float(f"{value:.3g}") for value in values])
 
 
 def share_of(span: Span, value: float) -> float:

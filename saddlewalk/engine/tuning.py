@@ -96,9 +96,7 @@ def _search(
         candidates = {}
         for (name, span), column in zip(spans.items(), cover, strict=True):
             low = np.clip(share_of(span, best[name]) - width / 2, 0, 1 - width)
-            candidates[name] = np.append(
-                best[name], spread(span, low + width * column, 3 + turn // 2)
-            )
+            candidates[name] = np.append(best[name], spread(span, low + width * column))
         winner = scores.best_first(evaluate(experiment, racer, candidates, score, seeds))[0]
         best = {name: float(values[winner]) for name, values in candidates.items()}
         width *= 0.3 if len(spans) > 1 or trials < TRIALS else 0.1

@@ -88,7 +88,7 @@ def with_knobs(given: Mapping[str, Any], entry: Declared, fields: list[str]) -> 
     names = model.model_fields
     refuse_strangers(given, [*fields, *names], entry.name)
     knobs = model.model_validate({name: given[name] for name in names if name in given})
-    return {**given, **knobs.__dict__}
+    return {name: value for name, value in given.items() if name not in names} | knobs.__dict__
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def knobs_of(owner: type[BaseModel] | Callable[..., Any]) -> dict[str, Knob]:
     model = owner if isinstance(owner, type) else knob_model(owner)
     knobs = {}
     for name, schema in model.model_json_schema()["properties"].items():
-        field = {**schema.get("anyOf", [{}])[0], **schema}
+        field = {**schema, **schema.get("anyOf", [{}])[0]}
         if "description" in field and "type" in field:
             knobs[name] = Knob(
                 name,

@@ -1,9 +1,10 @@
 """The experiment, and reading one."""
 
+import hashlib
 import json
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from pydantic import ValidationError, field_validator, model_validator
@@ -15,6 +16,7 @@ from saddlewalk.experiment.knobs import Checked, refuse_strangers
 from saddlewalk.experiment.parts import MOST_RACERS, Racer, SurfaceSpec
 
 VERSION = 1
+Model = TypeVar("Model", bound=Checked)
 
 Steps = Annotated[
     int, knob("Steps", "How many steps each racer takes.", (10, 5000, "log"), ge=1, le=limits.STEPS)
@@ -115,16 +117,23 @@ class Experiment(Checked):
         noisy = self.noise > 0 or self.surface.build().stochastic
         return noisy or self.steps_per_epoch(racer) > 1 or racer.optimizer == "random_search"
 
+    @property
+    def fingerprint(self) -> str:
+        """Equal for equal experiments, and for no others."""
+        return hashlib.blake2b(self.to_json().encode(), digest_size=12).hexdigest()
+
     def to_json(self, indent: int | None = None) -> str:
         return self.model_dump_json(indent=indent)
 
 
 def load(source: Experiment | Mapping[str, Any] | str | bytes) -> Experiment:
     """Validate an experiment given as data or as JSON. Raises `ExperimentError`."""
+    return validated(Experiment, _decode(source) if isinstance(source, str | bytes) else source)
+
+
+def validated(model: type[Model], data: Any) -> Model:
     try:
-        return Experiment.model_validate(
-            _decode(source) if isinstance(source, str | bytes) else source
-        )
+        return model.model_validate(data)
     except ValidationError as error:
         raise one_line(error) from None
 
@@ -151,6 +160,6 @@ def _decode(text: str | bytes) -> Any:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for name, value in pairs:
-        if data.setdefault(name, value) != value and value == value:  # noqa: PLR0124 - NaN has its own message
+        if data.setdefault(name, value) != value and value == value:
             raise ValueError(f"{quoted(name)} is given twice in one object, so keep one")
     return data

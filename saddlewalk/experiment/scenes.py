@@ -29,7 +29,7 @@ def racer(optimizer: str, lr: float, **settings: Any) -> dict[str, Any]:
 SCENES = {
     "beale": Scene(
         "Radford's Beale race",
-        f"{RADFORD} are fitted to his frames, but for Adadelta's.",
+        f"{RADFORD} are fitted to his frames, except Adadelta's.",
         {
             "surface": "beale",
             "start": [1, 1.6],

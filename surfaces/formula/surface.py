@@ -1,5 +1,7 @@
 """A surface made from one expression."""
 
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -74,8 +76,13 @@ class FormulaSurface(Surface):
         return self.evaluate("hess", x, sample)  # type: ignore[no-any-return]
 
     def recipe(self) -> tuple[str, list[Callable[..., Any]]]:
-        return self.definitions() + "def on(function, x, sample):\n    return function(x)", []
+        return self.as_class("watched_loss = loss"), []
 
-    def definitions(self) -> str:
-        kept = [part for part in self.source.split("\n\n\n") if "loss_and_grad" not in part]
-        return "".join(f"{part}\n\n\n" for part in kept)
+    def as_class(self, *members: str, before_each: str = "") -> str:
+        """The generated functions as the members of a class that serves as a namespace."""
+        parts = [
+            re.sub(r"\(point.*\):\n", f"(point, sample=None):\n{before_each}", part, count=1)
+            for part in self.source.split("\n\n\n")
+            if not part.startswith("def loss_and_grad")
+        ]
+        return "class surface:\n" + textwrap.indent("\n\n".join([*parts, *members]), "    ")

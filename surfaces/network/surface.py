@@ -156,6 +156,19 @@ class Network(Surface):
             DATA, TEST = np.hsplit({draw.__name__}(0, {TRAINING + HELD_OUT}, {self.noise!r}), [{TRAINING}])
 
 
-            def watched_loss(x):
-                return np.logaddexp(0, -TEST[2] * NET.held_out(x, DATA, TEST[:2])).mean()
+            class surface:
+                def loss(x, sample=None):
+                    return NET.evaluate(x, DATA, sample, "loss")
+
+                def grad(x, sample=None):
+                    return NET.evaluate(x, DATA, sample, "grad")
+
+                def hess(x, sample=None):
+                    return NET.hessian(x, DATA, sample)
+
+                def samples(seed, batch_size):
+                    return NET.samples(seed, {TRAINING}, batch_size)
+
+                def watched_loss(x):
+                    return np.logaddexp(0, -TEST[2] * NET.held_out(x, DATA, TEST[:2])).mean()
         """), [draw, batches, Perceptron]
