@@ -1,0 +1,241 @@
+/** The landscape from above, or a 1-D loss as a curve: one panel, or one for each racer. */
+
+import { drawAnatomy, KEY_HEIGHT } from "./anatomy.js";
+import { button, changed, element, setText } from "./dom.js";
+import { clamp, Frame, holds, tidy, tile } from "./geometry.js";
+import { listenForGestures } from "./gestures.js";
+import { Layer, landmark, mark, write } from "./paint.js";
+import { drawStill } from "./plotly.js";
+import { Trails, tracksOf } from "./trails.js";
+
+/** @type {Record<string, Pair>} */
+const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+export class FlatView {
+  /**
+   * @param {(point: number[], live: boolean) => void} moveStart
+   * @param {(window: Bounds | null) => void} zoom
+   */
+  constructor(moveStart, zoom) {
+    this.moveStart = moveStart;
+    this.zoom = zoom;
+    this.plot = element("div", "sw-plot");
+    this.copies = element("div", { "aria-hidden": "true" });
+    this.element = element("div", "sw-view sw-flat", this.plot, this.copies);
+    this.signs = new Layer(this.element);
+    this.trails = new Trails(this.element, true);
+    this.handle = element("button", {
+      type: "button",
+      class: "sw-start",
+      "aria-label": "Start point: drag it, or move it with the arrow keys",
+    });
+    this.handle.onkeydown = (event) => this.nudge(event);
+    this.zoomButtons = element(
+      "div",
+      "sw-zoom",
+      button("Zoom in", () => this.zoomBy(1.6), "plus"),
+      button("Zoom out", () => this.zoomBy(1 / 1.6), "minus"),
+      button("Reset zoom", () => zoom(null), "home"),
+    );
+    this.key = element("div", "sw-key");
+    this.scale = element("span", "sw-scale");
+    this.element.append(this.handle, this.zoomButtons, this.key);
+    /** @type {Frame[]} */
+    this.frames = [];
+    /** @type {number[]} the racer in each panel, when they are side by side */
+    this.panels = [];
+    /** @type {Scene | null} */
+    this.scene = null;
+    /** @type {number[] | null} where the start is being held */
+    this.held = null;
+    /** @type {Frame | null} the panel of the racer under inspection */
+    this.inspected = null;
+    this.keyBox = { left: 0, top: 0, right: 0, bottom: 0 };
+    listenForGestures(this.element, {
+      canPick: () => Boolean(this.scene?.race.movable),
+      pick: (pixel, began, live) => this.pick(pixel, began, live),
+      move: (from, to, factor) => this.move(from, to, factor),
+    });
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Bounds | null} window
+   * @param {boolean} split
+   */
+  show(scene, window, split) {
+    const { scenery, race, theme, hidden } = scene;
+    if (!scenery) return;
+    this.scene = scene;
+    this.panels = split ? [...race.racers.keys()].filter((index) => !hidden.has(index)) : [];
+    this.drawLandscape(scenery, window ?? scenery.home, theme);
+    /** @param {number} index */
+    const frameOf = (index) => this.frames[Math.max(0, this.panels.indexOf(index))];
+    const place = (/** @type {Racer} */ racer, /** @type {number} */ index) => ({
+      xy: frameOf(index).project(racer.path),
+      box: frameOf(index).box,
+    });
+    this.trails.set(tracksOf(split ? { ...scene, focus: null } : scene, place), theme);
+    this.inspected = race.inspector && !hidden.has(race.inspector.racer) ? frameOf(race.inspector.racer) : null;
+    this.drawSigns(scene, scenery);
+    this.element.classList.toggle("sw-movable", Boolean(race.movable));
+    this.placeHandle();
+  }
+
+  /**
+   * Plotly draws the first panel; the others are copies of its picture.
+   * @param {Scenery} scenery
+   * @param {Bounds} bounds
+   * @param {Theme} theme
+   */
+  drawLandscape(scenery, bounds, theme) {
+    const [count, split] = [this.panels.length || 1, this.panels.length > 0];
+    const [wholeWidth, wholeHeight] = [this.element.clientWidth, this.element.clientHeight - (this.scene?.race.inspector ? KEY_HEIGHT : 24)];
+    if (!changed(this.plot, [scenery.key, bounds, theme.colors, count, split, wholeWidth, wholeHeight])) return;
+    const [[left, right], [bottom, top]] = scenery.home;
+    const aspect = scenery.square ? (right - left) / (top - bottom) : 1.3;
+    const { columns, width, height } = tile(count, wholeWidth, wholeHeight, aspect);
+    const room = split ? { left: 34, top: 24, right: 6, bottom: 22 } : { left: 50, top: 6, right: 8, bottom: 46 };
+    let [across, down] = [width - room.left - room.right, height - room.top - room.bottom];
+    if (scenery.square) [across, down] = [Math.min(across, down * aspect), Math.min(down, across / aspect)];
+    [across, down] = [Math.max(12, Math.round(across)), Math.max(12, Math.round(down))];
+    const x = Math.round((width + room.left - room.right - across) / 2);
+    const y = Math.round((height + room.top - room.bottom - down) / 2);
+    const box = { left: x, top: y, right: x + across, bottom: y + down };
+    const [xaxis, yaxis] = bounds.map((range, axis) => ({
+      range,
+      title: { text: split ? "" : scenery.axes[axis] },
+      showgrid: scenery.curve,
+      showline: true,
+      mirror: true,
+      nticks: split ? 5 : 9,
+      tickfont: { size: split ? 11 : 13 },
+    }));
+    drawStill(this.plot, scenery.flat, { width, height, box, xaxis, yaxis }, theme);
+    this.copies.replaceChildren();
+    this.frames = Array.from({ length: count }, (_, panel) => {
+      const [dx, dy] = [(panel % columns) * width, Math.floor(panel / columns) * height];
+      if (panel) {
+        const copy = /** @type {HTMLElement} */ (this.plot.cloneNode(true));
+        copy.style.translate = `${dx}px ${dy}px`;
+        this.copies.append(copy);
+      }
+      return new Frame({ left: x + dx, top: y + dy, right: box.right + dx, bottom: box.bottom + dy }, bounds);
+    });
+    const corner = this.frames[columns - 1].box;
+    Object.assign(this.zoomButtons.style, { left: `${corner.right - 36}px`, top: `${corner.top + 6}px` });
+    const under = this.frames[count - 1].box.bottom + room.bottom;
+    this.key.style.top = `${under}px`;
+    this.keyBox = { left: x, right: corner.right, top: under, bottom: under + KEY_HEIGHT };
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Scenery} scenery
+   */
+  drawSigns({ race, theme }, scenery) {
+    this.signs.fit();
+    const context = this.signs.clear();
+    this.frames.forEach((frame, panel) => {
+      for (const [kind, points] of Object.entries(scenery.marks)) {
+        for (const [x, y] of points.map(([x, y]) => [frame.x(x), frame.y(y)])) {
+          if (holds(frame.box, x, y)) landmark(context, kind, x, y, theme);
+        }
+      }
+      const racer = race.racers[this.panels[panel]];
+      if (!racer) return;
+      const { left, top, right } = frame.box;
+      mark(context, racer, left + 6, top - 11, 5);
+      const style = { size: 14, weight: 600, width: right - left - 16 };
+      write(context, racer.label, left + 16, top - 11, theme.colors.ink, style);
+    });
+    const [low, high, spacing] = scenery.scale;
+    const names = { global: "★ minimum", local: "○ local minimum", saddle: scenery.curve ? "× maximum" : "× saddle" };
+    const marks = Object.entries(names).filter(([kind]) => kind in scenery.marks);
+    const hint = race.movable ? ["click to move the start"] : [];
+    setText(this.scale, spacing ? `${high}, log scale` : high);
+    this.key.replaceChildren(
+      ...(scenery.curve ? [] : [element("span", {}, `loss ${low}`, this.scale)]),
+      ...[...marks.map(([, text]) => text), ...hint].map((text) => element("span", {}, text)),
+    );
+  }
+
+  placeHandle() {
+    const [frame, path] = [this.frames[0], this.scene?.race.racers[0].path];
+    if (!path) return;
+    const [x, y] = [frame.x(this.held?.[0] ?? path[0]), frame.y(this.held?.[1] ?? path[1])];
+    this.handle.hidden = !holds(frame.box, x, y);
+    this.handle.disabled = !this.scene?.race.movable;
+    this.handle.style.translate = `${x}px ${y}px`;
+  }
+
+  /** @param {Pair} pixel */
+  frameAt(pixel) {
+    return this.frames.find(({ box }) => holds(box, ...pixel));
+  }
+
+  /**
+   * @param {Pair} pixel
+   * @param {Pair} began
+   * @param {boolean} live
+   */
+  pick(pixel, began, live) {
+    const frame = this.frameAt(began);
+    if (!frame) return;
+    const point = tidy(frame.toData(pixel), frame.bounds).slice(0, this.scene?.scenery?.curve ? 1 : 2);
+    this.held = point;
+    this.placeHandle();
+    if (!live) this.held = null;
+    this.moveStart(point, live);
+  }
+
+  /** @param {KeyboardEvent} event */
+  nudge(event) {
+    const [way, path, frame] = [ARROW_KEYS[event.key], this.scene?.race.racers[0].path, this.frames[0]];
+    if (!way || !path) return;
+    event.preventDefault();
+    /** @type {Pair} */
+    const from = [frame.x(path[0]), frame.y(path[1])];
+    this.pick([from[0] + 10 * way[0], from[1] - 10 * way[1]], from, false);
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    const { left, right, top, bottom } = this.frames[0].box;
+    /** @type {Pair} */
+    const middle = [(left + right) / 2, (top + bottom) / 2];
+    this.move(middle, middle, factor);
+  }
+
+  /**
+   * Bring the data under `from` to `to`, magnified by `factor`.
+   * @param {Pair} from
+   * @param {Pair} to
+   * @param {number} factor
+   */
+  move(from, to, factor) {
+    const [frame, home] = [this.frameAt(from), this.scene?.scenery?.home];
+    if (!frame || !home) return;
+    const share = (frame.bounds[0][1] - frame.bounds[0][0]) / (home[0][1] - home[0][0]);
+    // Paths travel as float32, which has no more detail to give past this zoom.
+    const scale = clamp(share / factor, 1e-4, 100) / share;
+    const [anchor, target] = [frame.toData(from), frame.toData(to)];
+    const bounds = /** @type {Bounds} */ (
+      frame.bounds.map((edges, axis) => edges.map((edge) => anchor[axis] + (edge - target[axis]) * scale))
+    );
+    // Several events may come before the next picture, and each builds on the last.
+    this.frames = this.frames.map(({ box }) => new Frame(box, bounds));
+    this.zoom(bounds);
+  }
+
+  /**
+   * @param {number} time
+   * @param {boolean} preview
+   */
+  draw(time, preview) {
+    const { scene, inspected } = this;
+    this.trails.draw(time, preview, (context) => {
+      if (scene && inspected) drawAnatomy(context, inspected, this.keyBox, scene, time);
+    });
+  }
+}

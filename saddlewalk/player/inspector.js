@@ -1,0 +1,126 @@
+/** One racer's update rule, with the numbers of the step at the playhead filled in. */
+
+import { inspectedStep } from "./anatomy.js";
+import { ChartView } from "./chart-view.js";
+import { button, changed, element, format, select, setChoices, setText, setToggles } from "./dom.js";
+import { numberField } from "./fields.js";
+import { swatch } from "./paint.js";
+
+export class Inspector {
+  /**
+   * @param {Send} send
+   * @param {(step: number) => void} seek
+   */
+  constructor(send, seek) {
+    this.send = send;
+    this.who = element("span");
+    this.picker = select("Racer to inspect", (value) => send("view.inspect", Number(value)));
+    this.heading = element("h3", "sw-step-title");
+    this.layers = element("div", { class: "sw-toggles", role: "group", "aria-label": "Layers" });
+    this.rate = numberField(send);
+    this.lines = element("ol", { class: "sw-lines", tabindex: "0", "aria-label": "The update rule, line by line" });
+    this.facts = element("dl", "sw-facts");
+    this.element = element(
+      "section",
+      { class: "sw-inspector", "aria-label": "Step inspector" },
+      element("div", "sw-row", this.who, this.picker, this.heading, this.layers, button("Close the inspector", () => send("view.inspect", null), "close")),
+      this.rate.element,
+      this.lines,
+      this.facts,
+    );
+    this.chart = new ChartView(seek);
+    this.chartTitle = element("div", "sw-row sw-card-title");
+    this.chartCard = element("div", "sw-card", this.chartTitle, this.chart.element);
+    /** @type {Inspection | null} */
+    this.inspection = null;
+    /** @type {{cell: Element, column: number, earlier: boolean, operand: boolean}[]} */
+    this.slots = [];
+    this.filled = -1;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Inspection} inspection
+   */
+  show(scene, inspection) {
+    const { race, theme } = scene;
+    const racer = race.racers[inspection.racer];
+    this.inspection = inspection;
+    this.filled = -1;
+    this.who.replaceChildren(swatch(racer));
+    setChoices(this.picker, Object.fromEntries(race.racers.map(({ label }, i) => [i, label])), String(inspection.racer));
+    this.picker.title = inspection.summary;
+    setToggles(this.layers, inspection.layers, inspection.shown, (name) => {
+      const shown = this.inspection?.shown ?? [];
+      this.send("view.layers", shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name]);
+    });
+    if (race.rate) this.rate.update(race.rate);
+    if (changed(this.lines, inspection.lines)) this.typeset(inspection);
+    this.facts.hidden = !inspection.lens;
+
+    const looks = [{ color: racer.color, shape: "circle" }, { color: theme.colors.muted, shape: "square" }];
+    const { rates } = inspection;
+    const coordinates = rates.names.map((label, axis) => ({ ...racer, ...looks[axis], label }));
+    this.chartTitle.replaceChildren(rates.title, ...coordinates.flatMap((look) => [swatch(look), look.label]));
+    /** @type {Series} */
+    const steps = { axis: { type: "linear", range: [0, race.steps] }, guide: null, values: [] };
+    this.chart.show({ ...scene, race: { ...race, racers: coordinates }, hidden: new Set(), focus: null }, rates, steps);
+  }
+
+  /** @param {Inspection} inspection */
+  typeset({ lines }) {
+    this.lines.replaceChildren(
+      ...lines.map(({ name, caption, rule, numbers, result }) => {
+        const [symbols, working] = [element("div", "sw-rule"), element("div", "sw-working")];
+        // This markup is made from the rule's source, and holds nothing that a user typed.
+        symbols.innerHTML = rule;
+        working.innerHTML = numbers + result;
+        symbols.append(element("small", {}, caption));
+        return element("li", { "data-term": name }, symbols, working);
+      }),
+    );
+    this.slots = [...this.lines.querySelectorAll("[data-column]")].map((cell) => ({
+      cell,
+      column: Number(cell.getAttribute("data-column")),
+      earlier: cell.hasAttribute("data-earlier"),
+      operand: !cell.matches("mtd > *, math > *"),
+    }));
+  }
+
+  /** @param {number} time */
+  draw(time) {
+    const { inspection } = this;
+    if (!inspection) return;
+    const step = inspectedStep(inspection, time);
+    this.chart.draw(step, true);
+    if (step === this.filled) return;
+    this.filled = step;
+    setText(this.heading, `Step ${step} → ${step + 1}`);
+    const width = inspection.table.length / (inspection.steps + 1);
+    for (const { cell, column, earlier, operand } of this.slots) {
+      const value = inspection.table[(earlier ? step : step + 1) * width + column];
+      const text = format(value, 6);
+      setText(cell, operand && (value < 0 || text.includes("e")) ? `(${text})` : text);
+    }
+    if (inspection.lens) this.tell(inspection.lens, inspection.dim, step);
+  }
+
+  /**
+   * @param {Lens} lens
+   * @param {number} dim
+   * @param {number} step
+   */
+  tell(lens, dim, step) {
+    const curvatures = Array.from(lens.curvatures.subarray(dim * step, dim * (step + 1)));
+    const facts = {
+      "Curvature λ": curvatures.map((value) => format(value)).join(" and "),
+      ...(dim > 1 && { Condition: format(lens.condition[step]) }),
+      "Descent is stable below 2/λ =": format(lens.stableRate[step]),
+    };
+    const texts = Object.entries(facts).flat();
+    if (changed(this.facts, dim)) this.facts.replaceChildren(...texts.map((_, i) => element(i % 2 ? "dd" : "dt")));
+    texts.forEach((text, i) => {
+      setText(this.facts.children[i], text);
+    });
+  }
+}

@@ -1,0 +1,115 @@
+/** The entry point of the Streamlit component. Each message names the part that it is for. */
+
+import { element } from "./dom.js";
+import { FigureView } from "./figure.js";
+import { form } from "./form.js";
+import { Player } from "./player.js";
+import { applyTheme, isDark } from "./theme.js";
+import { unpack } from "./unpack.js";
+import { Wire } from "./wire.js";
+
+/**
+ * @typedef {{update(message: any, theme: Theme, host: Host): void, destroy?(): void, element?: HTMLElement}} Part
+ * @typedef {{data: Uint8Array, parentElement: HTMLElement, setStateValue(name: string, value: unknown): void}} Host
+ */
+
+/** @param {string} name */
+const asset = (name) => new URL(name, import.meta.url).href;
+
+/** @param {HTMLScriptElement | HTMLLinkElement} tag */
+const loaded = (tag) =>
+  new Promise((resolve, reject) => {
+    Object.assign(tag, { onload: resolve, onerror: reject });
+    document.head.append(tag);
+  });
+
+const plotly = loaded(element("script", { src: asset("plotly.min.js") }));
+const styles = ["base.css", "player.css", "form.css"].map((name) =>
+  loaded(element("link", { rel: "stylesheet", href: asset(name) })),
+);
+const themes = fetch(asset("themes.json")).then((response) => response.json());
+
+const wire = new Wire();
+/** A race and its scenery come in two messages, in either order. */
+const stage = { /** @type {Scenery | null} */ scenery: null, show: () => {} };
+
+/** @type {Record<string, () => Part>} */
+const PARTS = {
+  wire() {
+    // Python cannot tell Back from a late message, so the browser says which it was.
+    const goneBack = () => wire.send("address", location.search);
+    addEventListener("popstate", goneBack);
+    return {
+      update(answer, _, host) {
+        wire.post = (message) => host.setStateValue("edits", message);
+        wire.hear(answer);
+      },
+      destroy() {
+        removeEventListener("popstate", goneBack);
+        wire.hangUp();
+      },
+    };
+  },
+  scenery: () => ({
+    update(scenery) {
+      stage.scenery = scenery;
+      stage.show();
+    },
+  }),
+  player() {
+    const player = new Player(wire.send);
+    let show = () => {};
+    return {
+      element: player.element,
+      update(race, theme) {
+        show = stage.show = () => {
+          if (!race.scenery) player.update(race, null, theme);
+          else if (race.scenery === stage.scenery?.key) player.update(race, stage.scenery, theme);
+        };
+        show();
+      },
+      destroy() {
+        if (stage.show === show) stage.show = () => {};
+        player.destroy();
+      },
+    };
+  },
+  form() {
+    const root = element("div", "sw sw-form sw-fields");
+    let follows = true;
+    const fill = form(root, (path, value, live) => {
+      if (follows || !live) wire.send(path, value, live);
+    });
+    return {
+      element: root,
+      update({ controls, live }) {
+        follows = live;
+        fill(controls);
+      },
+    };
+  },
+  figure: () => new FigureView(wire.send),
+};
+
+/** @type {WeakMap<HTMLElement, Part>} */
+const mounted = new WeakMap();
+
+/**
+ * Streamlit calls this again for each new message and each change of theme.
+ * @param {Host} host
+ */
+export default async function render(host) {
+  const { data, parentElement } = host;
+  const message = unpack(data);
+  const draws = message.part === "player" || message.part === "figure";
+  const [known] = await Promise.all([themes, ...styles, draws && plotly]);
+  const part = mounted.get(parentElement) ?? PARTS[message.part]();
+  mounted.set(parentElement, part);
+  if (part.element && !part.element.isConnected) parentElement.append(part.element);
+  if (parentElement.isConnected) part.update(message, applyTheme(known, isDark(parentElement)), host);
+  return () => {
+    part.destroy?.();
+    part.element?.remove();
+    mounted.delete(parentElement);
+  };
+}

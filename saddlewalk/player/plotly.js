@@ -1,0 +1,98 @@
+/** All use of Plotly.js that is not plain drawing, and every one of its private fields. */
+
+/**
+ * Draw axes and traces that take no input, with the plot area exactly at `frame.box`.
+ * @param {HTMLElement} target
+ * @param {Figure[]} data
+ * @param {{width: number, height: number, box: Box, xaxis: Figure, yaxis: Figure}} place
+ * @param {Theme} theme
+ */
+export function drawStill(target, data, { width, height, box, xaxis, yaxis }, theme) {
+  const margin = {
+    l: box.left,
+    t: box.top,
+    r: width - box.right,
+    b: height - box.bottom,
+    autoexpand: false,
+  };
+  const layout = { width, height, margin, xaxis, yaxis, showlegend: false, minreducedwidth: 2 };
+  const copy = { ...structuredClone(layout), template: theme.template };
+  window.Plotly.react(target, data, copy, { staticPlot: true });
+}
+
+/**
+ * The axis with about `count` ticks, which on a log axis fall on whole decades.
+ * @param {Series["axis"]} axis
+ * @param {number} count
+ */
+export function ticked(axis, count) {
+  const dtick = Math.ceil((axis.range[1] - axis.range[0]) / count);
+  return axis.type === "log" ? { ...axis, dtick } : { ...axis, nticks: Math.ceil(count) + 1 };
+}
+
+export function hasWebGL() {
+  const context = document.createElement("canvas").getContext("webgl");
+  context?.getExtension("WEBGL_lose_context")?.loseContext();
+  return Boolean(context);
+}
+
+/**
+ * Call `listener` after each redraw of a 3-D plot, as while the camera turns.
+ * @param {any} plot
+ * @param {() => void} listener
+ */
+export function onSceneRender(plot, listener) {
+  const { glplot } = plot._fullLayout.scene._scene;
+  if (glplot.onrender.listener) return;
+  const original = glplot.onrender;
+  const both = () => {
+    original();
+    listener();
+  };
+  glplot.onrender = Object.assign(both, { listener });
+}
+
+/**
+ * Where the camera is now, in the form that a layout takes.
+ * @param {any} plot
+ */
+export const cameraPose = (plot) => plot._fullLayout?.scene?._scene?.getCamera();
+
+/** How a 3-D plot's camera sees data coordinates. Its matrices are column-major. */
+export class Camera {
+  /** @param {any} plot */
+  constructor(plot) {
+    const { dataScale, glplot } = plot._fullLayout.scene._scene;
+    const { model, view, projection } = glplot.cameraParams;
+    /** @type {(matrix: number[], vector: number[]) => number[]} */
+    const times = (matrix, vector) =>
+      [0, 1, 2, 3].map((row) => vector.reduce((sum, v, i) => sum + v * matrix[4 * i + row], 0));
+    this.matrix = [0, 1, 2, 3].flatMap((axis) => {
+      const unit = [0, 1, 2, 3].map((i) => (i === axis ? (dataScale[i] ?? 1) : 0));
+      return times(projection, times(view, times(model, unit)));
+    });
+    this.eye = [0, 1, 2].map((axis) => {
+      const world = -[0, 1, 2].reduce((sum, i) => sum + view[4 * axis + i] * view[12 + i], 0);
+      return (world - model[12 + axis]) / model[5 * axis] / dataScale[axis];
+    });
+    this.width = /** @type {number} */ (plot._fullLayout.width);
+    this.height = /** @type {number} */ (plot._fullLayout.height);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {number} z
+   * @returns {[number, number, number]} the pixel, and its distance from the camera
+   */
+  project(x, y, z) {
+    const m = this.matrix;
+    const w = m[3] * x + m[7] * y + m[11] * z + m[15];
+    const depth = w > 0 ? w : Number.NaN;
+    return [
+      (this.width / 2) * (1 + (m[0] * x + m[4] * y + m[8] * z + m[12]) / depth),
+      (this.height / 2) * (1 - (m[1] * x + m[5] * y + m[9] * z + m[13]) / depth),
+      depth,
+    ];
+  }
+}

@@ -1,0 +1,19 @@
+/** Follow the page's light or dark theme. */
+
+/**
+ * Set the colours that the style sheets use on the whole document, and return the theme.
+ * @param {Record<string, Theme>} themes
+ * @param {boolean} dark
+ */
+export function applyTheme(themes, dark) {
+  const [theme, { style }] = [themes[dark ? "dark" : "light"], document.documentElement];
+  for (const [name, color] of Object.entries(theme.colors)) style.setProperty(`--sw-${name}`, color);
+  style.setProperty("--sw-scheme", dark ? "dark" : "light");
+  return theme;
+}
+
+/** @param {Element} target an element inside a Streamlit component */
+export function isDark(target) {
+  const background = getComputedStyle(target).getPropertyValue("--st-background-color").trim();
+  return Number.parseInt(background.slice(1, 3), 16) < 128;
+}

@@ -1,0 +1,181 @@
+// The messages that Python sends (see saddlewalk/views), and the shapes shared between modules.
+
+type Pair = [number, number];
+type Bounds = [Pair, Pair];
+type Numbers = Float32Array | Float64Array | Int32Array | Int8Array | Uint8Array;
+type Titles = Record<string, string>;
+/** Plotly's figures and templates pass through untouched. */
+type Figure = any;
+/** Hands an edit to Python. A live one is part of a drag, and a newer one may replace it. */
+type Send = (path: string, value?: unknown, live?: boolean) => void;
+
+interface Box { left: number; top: number; right: number; bottom: number }
+interface Look { color: string; shape: string }
+interface Theme { colors: Record<string, string>; classes: string[]; template: Figure }
+
+interface Racer extends Look {
+  label: string;
+  outcome: string;
+  reason: string;
+  taken: number;
+  /** x, y, x, y, ... */
+  path: Float32Array;
+}
+
+interface Series {
+  axis: { type: "log" | "linear"; range: Pair };
+  guide: number | null;
+  values: Float32Array[];
+}
+
+interface Fit {
+  program: [string, ...number[]][];
+  titles: [string, string];
+  bounds: Bounds;
+  points: Float32Array;
+  classes: Uint8Array | null;
+  features: Float32Array | null;
+}
+
+interface Scenery {
+  key: string;
+  home: Bounds;
+  curve: boolean;
+  square: boolean;
+  axes: [string, string];
+  marks: Record<string, Pair[]>;
+  scale: string[];
+  flat: Figure[];
+  solid: Figure | null;
+  fit: Fit | null;
+}
+
+interface Lens {
+  curvatures: Float64Array;
+  axis: Float32Array;
+  slope: Float32Array;
+  newton: Float32Array;
+  condition: Float64Array;
+  stableRate: Float64Array;
+}
+
+interface Inspection {
+  racer: number;
+  dim: number;
+  steps: number;
+  summary: string;
+  lines: { name: string; caption: string; rule: string; numbers: string; result: string }[];
+  table: Float64Array;
+  step: Float32Array;
+  gradient: Float32Array;
+  carried: Float32Array;
+  ahead: Float32Array;
+  trials: Float32Array;
+  trialEnds: Int32Array;
+  rates: Series & { title: string; names: string[] };
+  layers: Titles;
+  shown: string[];
+  lens?: Lens;
+  field?: Float32Array;
+  fan?: Float32Array;
+  fanSize?: number;
+}
+
+interface Boundaries {
+  size: number;
+  reach: number;
+  perLogit: number;
+  examples: Float32Array[];
+  racers: { frames: Int32Array; logits: Int8Array; scores: Float32Array }[];
+}
+
+interface Flow {
+  layers: number;
+  bounds: Bounds;
+  setups: { title: string; racers: { frames: Int32Array; sizes: Float32Array[] }[] }[];
+}
+
+type Choice = "view" | "metric" | "time";
+
+interface Race {
+  fingerprint: string;
+  scenery: string | null;
+  note: string;
+  steps: number;
+  racers: Racer[];
+  scoreboard: { columns: string[]; rows: { racer: number; cells: string[] }[] };
+  choices: Record<Choice, Titles>;
+  chosen: Record<Choice, string>;
+  metrics: Record<string, Series>;
+  times: Record<string, Series>;
+  inspector?: Inspection;
+  boundaries?: Boundaries;
+  flow?: Flow;
+  pick?: { name: string; title: string; choices: Titles; value: string };
+  title?: string;
+  subtitle?: string;
+  /** Changes when playback should begin again. */
+  take?: string;
+  window?: Bounds | null;
+  /** The buttons to offer: "inspect", "tune", "share". */
+  actions?: string[];
+  /** Whether the start can be moved, and whether the paths can follow a drag. */
+  movable?: boolean;
+  live?: boolean;
+  rate?: Control;
+  /** A lesson holds its race at the start until a prediction is made, and then plays it once. */
+  lesson?: "waiting" | "playing";
+}
+
+/** What every view needs in order to draw. */
+interface Scene {
+  race: Race;
+  scenery: Scenery | null;
+  theme: Theme;
+  hidden: Set<number>;
+  focus: number | null;
+}
+
+/** A racer's line on screen. */
+interface Track {
+  look: Look;
+  /** Pixels: x, y, x, y, ... */
+  xy: Float64Array;
+  box: Box;
+  /** The vertex of each step, where a step is drawn in several pieces. */
+  at?: Int32Array;
+  /** For each vertex: 0 in sight, 1 behind a hill, 2 off the surface. */
+  sight?: Uint8Array;
+  dim?: boolean;
+  /** Whether the run was cut short at its last vertex. */
+  cut?: boolean;
+}
+
+interface Control {
+  kind: string;
+  path: string;
+  title: string;
+  help?: string;
+  value?: any;
+  placeholder?: string;
+  slider?: [number, number, string] | null;
+  /** Titles by value, under each group's heading. */
+  groups?: [string, [string, string][]][];
+  live?: boolean;
+  bare?: boolean;
+  detail?: string;
+  error?: string;
+  look?: Look;
+  open?: boolean;
+  only?: boolean;
+  primary?: boolean;
+  icon?: "left" | "right";
+  disabled?: boolean;
+  columns?: string[];
+  rows?: { look?: Look; cells: string[] }[];
+  children?: Control[];
+}
+
+interface Widget { element: HTMLElement; update(control: Control): void }
+
+interface Window { Plotly: any }

@@ -1,0 +1,42 @@
+/** Carry edits to Python in order, losing none, and no faster than it answers a drag. */
+
+export class Wire {
+  constructor() {
+    this.session = "";
+    /** @type {{serial: number, path: string, value: unknown, live: boolean}[]} */
+    this.unanswered = [];
+    this.serial = 0;
+    this.sent = 0;
+    /** @type {((message: object) => void) | null} */
+    this.post = null;
+  }
+
+  /** @type {Send} */
+  send = (path, value = null, live = false) => {
+    const last = this.unanswered.at(-1);
+    if (last?.live && last.path === path && last.serial > this.sent) this.unanswered.pop();
+    this.unanswered.push({ serial: ++this.serial, path, value, live });
+    // Anything but a drag goes at once, and so stops whatever long work is under way.
+    if (!live || this.unanswered[0].serial > this.sent) this.flush();
+  };
+
+  /** @param {{session: string, serial: number}} answer the last edit that Python has applied */
+  hear({ session, serial }) {
+    if (session !== this.session) this.sent = 0; // the server has restarted
+    this.session = session;
+    this.unanswered = this.unanswered.filter((edit) => edit.serial > serial);
+    if (this.unanswered[0]?.serial > this.sent) this.flush();
+  }
+
+  flush() {
+    if (!this.post) return;
+    this.sent = this.serial;
+    this.post({ session: this.session, edits: [...this.unanswered] });
+  }
+
+  /** Edits made on one page mean nothing on the next. */
+  hangUp() {
+    this.post = null;
+    this.unanswered = [];
+  }
+}

@@ -1,0 +1,1 @@
+"""Results as things to look at: Plotly figures and the player's messages. No Streamlit."""

@@ -1,0 +1,56 @@
+"""What the tools share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from saddlewalk.engine.sweeps import continuous_knobs
+from saddlewalk.experiment import Experiment, Racer
+from saddlewalk.experiment.labels import labels
+from saddlewalk.views import palette
+from saddlewalk.views.controls import Control, control
+
+
+def racer_rows(experiment: Experiment, cells: Mapping[int, Sequence[str]]) -> list[dict[str, Any]]:
+    names = labels(experiment.racers)
+    return [
+        {"look": palette.look(experiment.racers[index].color), "cells": [names[index], *row]}
+        for index, row in cells.items()
+    ]
+
+
+def racer_key(experiment: Experiment) -> Control:
+    return control(
+        "key",
+        "racers",
+        rows=racer_rows(experiment, dict.fromkeys(range(len(experiment.racers)), ())),
+    )
+
+
+def color_key(entries: Iterable[tuple[str, str]]) -> Control:
+    rows = [
+        {"look": {"color": color, "shape": "square"}, "cells": [name]} for name, color in entries
+    ]
+    return control("key", "colors", rows=rows)
+
+
+def knob_titles(racer: Racer) -> dict[str, str]:
+    return {name: knob.title for name, knob in continuous_knobs(racer).items()}
+
+
+def line_of(racer: Racer) -> dict[str, Any]:
+    look = palette.look(racer.color)
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "line": {"color": look["color"], "width": 2.3},
+        "marker": {"color": look["color"], "symbol": look["shape"]},
+    }
+
+
+def stepped(colors: Sequence[tuple[str, str]]) -> list[tuple[float, str]]:
+    """A colour scale of equal bands, each fading from its first colour to its second."""
+    return [
+        ((band + end) / len(colors), pair[end])
+        for band, pair in enumerate(colors)
+        for end in (0, 1)
+    ]

@@ -1,0 +1,125 @@
+"""Every racer from many starts or seeds: the typical run, the spread, and who beats whom."""
+
+import numpy as np
+
+from saddlewalk.engine import progress, scores, studies
+from saddlewalk.experiment import Experiment
+from saddlewalk.experiment.labels import labels
+from saddlewalk.views import palette, terrain
+from saddlewalk.views.charts import logarithmic
+from saddlewalk.views.compare.common import line_of, racer_rows
+from saddlewalk.views.controls import Control, control
+from saddlewalk.views.figure import Figure, figure, plain
+from saddlewalk.views.pack import small
+
+POINTS = 81
+
+
+def crowd(experiment: Experiment, vary: str, score: str) -> tuple[Figure, list[Control]]:
+    surface, names = experiment.surface.build(), labels(experiment.racers)
+    floor, steps = (
+        surface.landmarks.floor,
+        np.unique(np.linspace(0, experiment.steps, POINTS, dtype=int)),
+    )
+    bands, lines, keys, shares, medians = [], [], [], [], []
+    for index in progress.over(studies.everyone(experiment)):
+        batch, racer = (
+            studies.crowd(experiment, index, vary).run(experiment, steps),
+            experiment.racers[index],
+        )
+        curve = np.where(
+            np.isinf(batch.curve) & (batch.outcome == "escaped")[:, None], -np.inf, batch.curve
+        )
+        curve = np.clip(
+            curve - (floor or 0), -1e30 if floor is None else experiment.target * 1e-4, 1e30
+        )
+        # Each point of a line is a real run's, so that a click can open that run.
+        order = curve.argsort(axis=0, kind="stable")[
+            [round(share * (len(curve) - 1)) for share in (0.25, 0.5, 0.75)]
+        ]
+        low, median, high = np.take_along_axis(curve, order, axis=0)
+        own, color = line_of(racer), palette.look(racer.color)["color"]
+        outline = {
+            "x": small(np.append(steps, steps[::-1])),
+            "y": small(np.append(low, high[::-1])),
+        }
+        bands.append(
+            {
+                "type": "scatter",
+                "mode": "none",
+                "fill": "toself",
+                "fillcolor": palette.translucent(color, 0.12),
+                "hoverinfo": "skip",
+                **outline,
+            }
+        )
+        own["marker"] |= {
+            "size": np.where((np.arange(len(steps)) + 2 * index) % 12, 0, 8).tolist(),
+            "opacity": 1,
+            "line": {"width": 0},
+        }
+        meta = {"racer": index, "runs": order[1].tolist()}
+        lines.append(
+            {
+                **own,
+                "x": small(steps),
+                "y": small(median),
+                "name": plain(names[index]),
+                "meta": meta,
+                "hovertemplate": "step %{x}<br>median %{y:.3g}",
+            }
+        )
+        keys.append(scores.ranking_keys(experiment, batch, score))
+        shares.append(
+            [
+                np.isfinite(batch.left if floor is None else batch.reached).mean(),
+                (batch.outcome == "diverged").mean(),
+            ]
+        )
+        medians += [np.minimum(values, 10 * high[0]) for values in (low, high)]
+    if floor is None:
+        ground = terrain.of_surface(surface)
+        yaxis = {"range": [ground.low, ground.high], "title": {"text": "loss"}}
+    else:
+        bounds = logarithmic("", medians, [True] * len(medians), experiment.target * 1e-4).bounds
+        yaxis = {
+            "type": "log",
+            "range": bounds,
+            "dtick": 1,
+            "title": {"text": "loss above the minimum"},
+        }
+    layout = {
+        "xaxis": {"title": {"text": "step"}, "range": [0, experiment.steps]},
+        "yaxis": yaxis,
+        "hovermode": "closest",
+    }
+    cells = {
+        index: [
+            *(f"{share:.0%}" for share in shares[index]),
+            *(
+                "–" if theirs is ours else f"{scores.beats(ours, theirs).mean():.0%}"
+                for theirs in keys
+            ),
+        ]
+        for index, ours in enumerate(keys)
+    }
+    columns = [
+        "Racer",
+        "Escapes" if floor is None else "Reaches target",
+        "Diverges",
+        *(f"Beats {name}" for name in names),
+    ]
+    note = (
+        f"{keys[0].shape[1]} runs each, the same for every racer. Lines are medians, and bands run from the 25th to "
+        "the 75th percentile. A racer beats another in a run by the score above; a tie counts half."
+    )
+    after = [
+        control("note", "bands", note),
+        control("table", "wins", columns=columns, rows=racer_rows(experiment, cells)),
+    ]
+    return figure(
+        "Median loss over many runs",
+        bands + lines,
+        layout,
+        click={"race": experiment.fingerprint, "tool": "crowd"},
+    ), after

@@ -1,0 +1,117 @@
+"""The state of the Compare page, which its address holds beside the race."""
+
+import math
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from saddlewalk.engine import scores, studies
+from saddlewalk.experiment import Experiment
+from saddlewalk.experiment.knobs import Checked
+from saddlewalk.experiment.labels import labels
+from saddlewalk.views.compare.common import knob_titles
+from saddlewalk.views.controls import Control, choice, control, holder
+
+TOOLS = {
+    "tune": "Tune all",
+    "sensitivity": "Sensitivity",
+    "knobs": "Knob map",
+    "basins": "Basins",
+    "crowd": "Many runs",
+}
+QUESTIONS = {
+    "tune": "Which racer is best once all are tuned alike?",
+    "sensitivity": "How much does each racer depend on its learning rate? Click a curve to watch that run.",
+    "knobs": "Which pairs of settings work? Click a cell to watch that run.",
+    "basins": "Where does each start end up? Lighter is sooner. Click a cell to watch that run.",
+    "crowd": "Does the ranking survive other starts and seeds? Click a line to watch the median run.",
+}
+_VARY = {"starts": "Starts", "seeds": "Seeds", "both": "Starts and seeds"}
+
+
+class Study(Checked):
+    tool: Literal["tune", "sensitivity", "knobs", "basins", "crowd"] = "tune"
+    score: Literal["loss", "steps", "evaluations", "escape"] = "loss"
+    racer: Annotated[int, Field(ge=0)] | None = None
+    across: str = "lr"
+    up: str = ""
+    color: Literal["score", "outcome"] = "score"
+    vary: Literal["starts", "seeds", "both"] = "starts"
+
+    def fitted(self, experiment: Experiment) -> "Study":
+        """With each choice one that this experiment offers."""
+        racers = experiment.racers
+        mappable = [index for index, racer in enumerate(racers) if len(knob_titles(racer)) > 1]
+        racer = self.racer if self.racer in mappable else next(iter(mappable), None)
+        knobs = ["lr", ""] if racer is None else list(knob_titles(racers[racer]))
+        across = self.across if self.across in knobs else "lr"
+        others = [name for name in knobs if name != across]
+        fits = {"racer": racer, "across": across, "up": self.up if self.up in others else others[0]}
+        fits["vary"] = self.vary if any(map(experiment.is_random, racers)) else "starts"
+        return Study.model_validate(
+            {**dict(self), **fits, "score": scores.score_for(experiment, self.score)}
+        )
+
+    def controls(self, experiment: Experiment) -> list[Control]:
+        """Call on a fitted study."""
+        tabs = control(
+            "toggles", "study.tool", "Tool", groups=[("", list(TOOLS.items()))], value=self.tool
+        )
+        title = control("heading", "title", f"Compare on {experiment.surface.title}")
+        fields, question = [], QUESTIONS[self.tool]
+        if self.tool == "knobs" and self.racer is not None:
+            names = {
+                str(i): name
+                for i, name in enumerate(labels(experiment.racers))
+                if len(knob_titles(experiment.racers[i])) > 1
+            }
+            knobs = knob_titles(experiment.racers[self.racer])
+            fields += [
+                choice("study.racer", "Racer", names, str(self.racer)),
+                choice("study.across", "Across", knobs, self.across),
+                choice(
+                    "study.up",
+                    "Up",
+                    {name: text for name, text in knobs.items() if name != self.across},
+                    self.up,
+                ),
+                choice(
+                    "study.color", "Colour", {"score": "Score", "outcome": "Outcome"}, self.color
+                ),
+            ]
+        if self.tool == "crowd" and any(map(experiment.is_random, experiment.racers)):
+            fields.append(choice("study.vary", "Vary", _VARY, self.vary))
+        if self.tool != "basins":
+            offered = {
+                name: text
+                for name, text in scores.SCORES.items()
+                if (name == "escape") == (self.score == "escape")
+            }
+            fields.append(choice("study.score", "Score", offered, self.score))
+            question += f" The score is {scores.MEANINGS[self.score]}."
+        return [
+            holder("line", "", [title, tabs]),
+            control("note", "question", question),
+            *[holder("line", " ", fields)] * bool(fields),
+        ]
+
+    def picked(self, experiment: Experiment, click: dict[str, Any]) -> Experiment:
+        """The run behind a clicked point. Call on a fitted study."""
+        racer, cell = click["racer"], click["cell"]
+        if click["tool"] == "sensitivity":
+            runs = studies.rate_ladder(experiment, racer)
+            return runs.alone(
+                experiment, int(abs(np.log(runs.settings["lr"] / click["x"])).argmin())
+            )
+        if click["tool"] == "crowd":
+            return studies.crowd(experiment, racer, self.vary).alone(
+                experiment, click["runs"][cell]
+            )
+        if click["tool"] == "knobs":
+            runs = studies.knob_grid(
+                experiment, racer, self.across, self.up, coarse=click["coarse"]
+            )
+        else:
+            runs = studies.start_grid(experiment, racer, coarse=click["coarse"])
+        return runs.alone(experiment, cell[0] * math.isqrt(len(runs)) + cell[1])

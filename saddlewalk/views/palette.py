@@ -1,0 +1,122 @@
+"""Every colour and marker, for the player, the charts and the exported pictures."""
+
+from typing import Any
+
+import numpy as np
+
+COLORS = ("#e8590c", "#1c7ed6", "#0ca678", "#d6459b", "#e0a400", "#7c5cf0", "#17b3cf", "#9c6b3f")
+"""Hues after Okabe and Ito's colour-blind-safe set, at a lightness that suits both themes."""
+SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "star", "x")
+
+THEMES: dict[str, dict[str, str]] = {
+    "light": {
+        "paper": "#ffffff",
+        "panel": "#f4f5f7",
+        "ink": "#1b2230",
+        "muted": "#586174",
+        "line": "#dde1e8",
+        "low": "#9db3d2",
+        "high": "#fcfbf7",
+        "peak": "#e6e6e2",
+        "contour": "#74859f",
+        "good": "#0b7350",
+        "bad": "#b92d22",
+    },
+    "dark": {
+        "paper": "#10141b",
+        "panel": "#191f2a",
+        "ink": "#e7eaf0",
+        "muted": "#a0a9ba",
+        "line": "#2c3443",
+        "low": "#111c33",
+        "high": "#4d5869",
+        "peak": "#6a7587",
+        "contour": "#7d8ca6",
+        "good": "#56d3a0",
+        "bad": "#ff8f85",
+    },
+}
+CLASSES = ("#d9822b", "#3f7fc4")
+"""The labels −1 and 1 of a data set."""
+OUTCOME_COLORS = {
+    "minimum": "#2f9e77",
+    "escaped": "#7c5cf0",
+    "unfinished": "#9db8d9",
+    "oscillating": "#e9b83f",
+    "saddle": "#d6459b",
+    "stalled": "#8a8f99",
+    "diverged": "#3a2329",
+}
+
+
+def look(slot: int | None) -> dict[str, str]:
+    """A racer's colour and marker. No two of the 32 slots share both."""
+    turn, place = divmod(slot or 0, len(COLORS))
+    return {"color": COLORS[place], "shape": SHAPES[(place + 3 * turn) % len(SHAPES)]}
+
+
+def rgb(color: str) -> np.ndarray[Any, Any]:
+    return np.frombuffer(bytes.fromhex(color[1:]), np.uint8).astype(float)
+
+
+def translucent(color: str, opacity: float) -> str:
+    return f"rgba({', '.join(f'{part:.0f}' for part in rgb(color))}, {opacity})"
+
+
+def template(theme: dict[str, str]) -> dict[str, Any]:
+    """Figures name no theme colour; the browser lays one of these under them."""
+    axis = {"gridcolor": theme["line"], "linecolor": theme["line"], "zeroline": False}
+    axis_2d = {
+        **axis,
+        "title": {"standoff": 2},
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        "exponentformat": "power",
+        "minexponent": 4,
+    }
+    axis_3d = {
+        **axis,
+        "showbackground": False,
+        "showspikes": False,
+        "nticks": 5,
+        "tickfont": {"size": 11},
+    }
+    ramp = [[0, theme["low"]], [1, theme["high"]]]
+    return {
+        "layout": {
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "font": {
+                "color": theme["muted"],
+                "size": 13,
+                "family": "'Source Sans', system-ui, sans-serif",
+            },
+            "colorway": [theme["contour"]],
+            "hoverlabel": {"bgcolor": theme["panel"], "font": {"color": theme["ink"]}},
+            "legend": {"font": {"color": theme["ink"], "size": 14}},
+            "annotationdefaults": {"font": {"color": theme["ink"], "size": 14}, "showarrow": False},
+            "shapedefaults": {"line": {"color": theme["muted"], "width": 1, "dash": "dot"}},
+            "xaxis": axis_2d,
+            "yaxis": axis_2d,
+            "scene": {"xaxis": axis_3d, "yaxis": axis_3d, "zaxis": axis_3d},
+        },
+        "data": {
+            "contour": [
+                {"colorscale": ramp, "line": {"color": translucent(theme["contour"], 0.55)}}
+            ],
+            "surface": [
+                {
+                    "colorscale": [ramp[0], [1, theme["peak"]]],
+                    "contours": {"z": {"color": theme["contour"]}},
+                }
+            ],
+            "scatter": [{"fillcolor": translucent(theme["contour"], 0.16)}],
+        },
+    }
+
+
+def for_browser() -> dict[str, Any]:
+    return {
+        name: {"colors": theme, "classes": CLASSES, "template": template(theme)}
+        for name, theme in THEMES.items()
+    }
