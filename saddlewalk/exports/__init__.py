@@ -1,0 +1,62 @@
+"""Take a race away as a file. Each maker is imported only when it is asked for."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from saddlewalk.engine.race import Race
+from saddlewalk.experiment import ExperimentError
+from saddlewalk.experiment.errors import unknown
+from saddlewalk.views.playback import Options
+
+
+@dataclass(frozen=True)
+class Exporter:
+    title: str
+    about: str
+    mime: str
+    maker: str
+    """A function of this package, as "module.name"."""
+
+    def make(self, race: Race, step: int | None = None, options: Options | None = None) -> bytes:
+        """`step` is the playhead (default: the end), and `options` how the race is being viewed."""
+        steps = race.experiment.steps
+        if step is not None and not 0 <= step <= steps:
+            raise ExperimentError(f"step: must be from 0 to {steps}, not {step}")
+        module, name = self.maker.split(".")
+        made: bytes = getattr(import_module(f"{__name__}.{module}"), name)(
+            race, steps if step is None else step, options or Options()
+        )
+        return made
+
+
+EXPORTERS = {
+    ".gif": Exporter("GIF", "The race as an animation for a slide.", "image/gif", "picture.gif"),
+    ".png": Exporter("PNG", "A picture of the race at the playhead.", "image/png", "picture.png"),
+    ".html": Exporter(
+        "HTML",
+        "This player in one file that needs no server or network.",
+        "text/html",
+        "offline.html",
+    ),
+    ".csv": Exporter(
+        "CSV", "Every step of every racer at full precision.", "text/csv", "tables.steps"
+    ),
+    ".py": Exporter(
+        "Python",
+        "A script that reproduces the paths with NumPy alone.",
+        "text/x-python",
+        "script.script",
+    ),
+    ".json": Exporter(
+        "Experiment",
+        "The race as a file that this page and the command open.",
+        "application/json",
+        "tables.experiment",
+    ),
+}
+
+
+def exporter_for(ending: str) -> Exporter:
+    if ending.lower() not in EXPORTERS:
+        raise ExperimentError(f"OUT: {unknown('ending', ending, EXPORTERS)}")
+    return EXPORTERS[ending.lower()]

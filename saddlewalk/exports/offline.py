@@ -1,0 +1,57 @@
+"""One HTML file that holds the player, Plotly.js and a race."""
+
+import base64
+import json
+from html import escape
+
+from saddlewalk.engine.race import Race
+from saddlewalk.views import palette
+from saddlewalk.views.assets import player_files
+from saddlewalk.views.pack import pack
+from saddlewalk.views.playback import Options, Playback
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src data: blob: 'unsafe-inline' 'unsafe-eval'">
+<title>{title} · Saddlewalk</title>
+<link rel="icon" href="{icon}">
+<style>body {{ margin: 12px 20px; background: var(--sw-paper) }}{css}</style>
+<main></main>
+{messages}
+<script type="importmap">{modules}</script>
+<script src="{plotly}"></script>
+<script type="module">import "player/offline.js";</script>
+</html>
+"""
+
+
+def _address(mime: str, content: bytes) -> str:
+    return f"data:{mime};charset=utf-8;base64,{base64.b64encode(content).decode()}"
+
+
+def html(race: Race, step: int, options: Options) -> bytes:
+    """Labels travel inside base64, so nothing that a user typed is ever markup."""
+    files, title = player_files(), race.experiment.surface.title
+    playback = Playback(race, options.changed(inspect=None, window=None), complete=True)
+    scenery, racing = playback.messages(title=title, pick=None)
+    messages = {"themes": pack(palette.for_browser()), "scenery": scenery, "race": racing}
+    # A module at a data: address cannot import by relative path, so each gets a mapped name.
+    modules = {
+        f"player/{name}": _address("text/javascript", source.replace(b'from "./', b'from "player/'))
+        for name, source in files.items()
+        if name.endswith(".js") and name != "plotly.min.js"
+    }
+    return _PAGE.format(
+        title=escape(title),
+        icon=_address("image/svg+xml", files["logo.svg"]),
+        css="".join(files[name].decode() for name in ("base.css", "player.css")),
+        messages="\n".join(
+            f'<script type="text/plain" id="{name}">{base64.b64encode(content).decode()}</script>'
+            for name, content in messages.items()
+        ),
+        modules=json.dumps({"imports": modules}),
+        plotly=_address("text/javascript", files["plotly.min.js"]),
+    ).encode()

@@ -1,0 +1,53 @@
+"""The steps as CSV, and the experiment as JSON."""
+
+import csv
+import io
+
+from saddlewalk.engine import progress
+from saddlewalk.engine.race import Race
+from saddlewalk.experiment import ExperimentError
+from saddlewalk.views.playback import Options
+
+MOST_COLUMNS = 16_384
+"""What a spreadsheet can open."""
+MOST_CELLS = 2_500_000
+
+
+def experiment(race: Race, step: int, options: Options) -> bytes:
+    return f"{race.experiment.to_json(indent=2)}\n".encode()
+
+
+def as_text_cell(label: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula; an apostrophe keeps it text."""
+    return f"'{label}" if label.startswith(tuple("=+-@＝＋－＠")) else label
+
+
+def steps(race: Race, step: int, options: Options) -> bytes:
+    """A row's `lr` is the rate of the step that leaves it, so the last row has none."""
+    dim = race.surface.dim
+    axes = ["x", "y"][:dim] if dim <= 2 else [f"w{index}" for index in range(dim)]
+    header = ["racer", "step", *axes, "loss", "lr", "gradient_evaluations", "outcome"]
+    cells = len(header) * sum(len(run.path) for run in race.racers)
+    if len(header) > MOST_COLUMNS or cells > MOST_CELLS:
+        raise ExperimentError(
+            f"a CSV holds at most {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells, not {len(header):,} "
+            f"and {cells:,}; use fewer steps or weights, or export the Python script"
+        )
+    text = io.StringIO()
+    # Quoted, so that a label stays whole where a spreadsheet splits on semicolons.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(header)
+    for run in progress.over(race.racers):
+        label = as_text_cell(run.label)
+        columns = zip(
+            run.path.tolist(),
+            run.loss.tolist(),
+            [*run.lr.tolist(), ""],
+            run.gradients.tolist(),
+            strict=True,
+        )
+        writer.writerows(
+            [label, index, *x, loss, lr, spent, run.outcome]
+            for index, (x, loss, lr, spent) in enumerate(columns)
+        )
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8
