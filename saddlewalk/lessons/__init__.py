@@ -1,0 +1,6 @@
+"""The course. A lesson is one declaration; the order below is the order in which they are taught."""
+
+from saddlewalk.lessons import first_order, noise, curvature, adaptive, judging, networks  # noqa: F401, I001
+from saddlewalk.lessons.declare import LESSONS, Lesson, Part, Verdict
+
+__all__ = ["LESSONS", "Lesson", "Part", "Verdict"]
