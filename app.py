@@ -1,0 +1,7 @@
+"""`streamlit run app.py`. Streamlit looks for the call to `st.App` in this file's own text."""
+
+import streamlit as st
+
+from saddlewalk.ui import server
+
+app = st.App(server.pages, routes=server.ROUTES, lifespan=server.lifespan)

@@ -1,0 +1,5 @@
+"""`python -m saddlewalk`"""
+
+from saddlewalk.cli import main
+
+main()

@@ -1,0 +1,112 @@
+"""The `saddlewalk` command."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import saddlewalk
+from saddlewalk.engine.defaults import resolve
+from saddlewalk.engine.scores import SCORES
+from saddlewalk.experiment import Experiment, ExperimentError, link, load
+from saddlewalk.experiment.limits import FILE_BYTES
+from saddlewalk.views.scoreboard import as_text
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"saddlewalk: {message}\n")
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65536):
+        raise argparse.ArgumentTypeError(f"must be a number from 1 to 65535, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="saddlewalk", description="With no command, serve the app and open it.")
+    parser.add_argument(
+        "--host", help="address to listen on (default: loopback; 0.0.0.0 serves the room)"
+    )
+    parser.add_argument(
+        "--port", type=_port, default=os.environ.get("PORT") or None, help="default: $PORT, or 8501"
+    )
+    parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=summary, description=summary)
+        made.add_argument(
+            "file", metavar="FILE", help="an experiment in JSON, or - for standard input"
+        )
+        return made
+
+    command("run", "print the scoreboard").add_argument(
+        "--json", action="store_true", help="print every step instead"
+    )
+    command("link", "print the address that opens this race").add_argument(
+        "--base-url", default="http://localhost:8501"
+    )
+    scores = [name for name in SCORES if name != "escape"]
+    command("tune", "print the experiment with every racer tuned").add_argument(
+        "--score", choices=scores, default="loss"
+    )
+    export = command("export", "write a .gif, .png, .html, .csv, .py or .json, by OUT's ending")
+    export.add_argument("out", metavar="OUT", type=Path)
+    export.add_argument("--step", type=int, help="the step that a .png shows (default: the last)")
+    return parser
+
+
+def _read(name: str) -> Experiment:
+    if name == "-":
+        return load(sys.stdin.buffer.read(FILE_BYTES + 1))
+    with Path(name).open("rb") as file:
+        return load(file.read(FILE_BYTES + 1))
+
+
+def _perform(args: argparse.Namespace) -> str:
+    experiment = _read(args.file)
+    if args.command == "link":
+        return link.address(resolve(experiment), args.base_url)
+    if args.command == "tune":
+        return saddlewalk.tune(experiment, args.score).tuned.to_json(indent=2)
+    if args.command == "export":
+        from saddlewalk.exports import exporter_for
+
+        exporter = exporter_for(args.out.suffix)
+        args.out.write_bytes(exporter.make(saddlewalk.run(experiment), args.step))
+        return f"Wrote {args.out}"
+    race = saddlewalk.run(experiment)
+    if not args.json:
+        return as_text(race)
+    racers = [
+        {"label": run.label, "outcome": run.outcome, "reason": run.reason}
+        | {name: getattr(run, name).tolist() for name in ("path", "loss", "lr")}
+        for run in race.racers
+    ]
+    return json.dumps({"racers": racers})
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = _parser()
+    args = parser.parse_args(argv)
+    try:
+        if args.command:
+            # Bytes, because a Windows pipe would otherwise refuse a label or a minus sign.
+            sys.stdout.buffer.write(f"{_perform(args)}\n".encode())
+            sys.stdout.flush()
+        else:
+            from saddlewalk.ui.server import serve
+
+            serve(args.host, args.port, args.base_path, open_browser=not args.no_browser)
+    except ExperimentError as error:
+        parser.error(str(error))
+    except (BrokenPipeError, KeyboardInterrupt):
+        sys.stdout = None
+    except OSError as error:
+        parser.error(f"{error.filename or args.host}: {error.strerror}")

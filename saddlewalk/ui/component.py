@@ -1,0 +1,63 @@
+"""The one Streamlit component, and the wire that brings the browser's edits back."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from saddlewalk.views.assets import fingerprint
+from saddlewalk.views.controls import Control
+from saddlewalk.views.pack import pack
+
+# Inline code is sent again with every message, so it only fetches the real module.
+_mount = st.components.v2.component(
+    "saddlewalk",
+    js=f"""export default async (host) =>
+(await import(new URL("player-files/{fingerprint()}/page.js", document.baseURI))).default(host)""",
+    isolate_styles=False,
+)
+
+
+def show(key: str, packed: bytes) -> None:
+    """`packed` names the part of player/page.js that it is for."""
+    _mount(key=key, data=packed)
+
+
+def form(key: str, controls: list[Control], *, live: bool = True) -> None:
+    show(key, pack({"part": "form", "controls": controls, "live": live}))
+
+
+def stage(scenery: bytes, race: bytes) -> None:
+    """Streamlit does not send a large message twice, so the scenery costs nothing while it stays."""
+    with st.container(key="unseen-scenery"):
+        if scenery:
+            show("scenery", scenery)
+    show("player", race)
+
+
+@dataclass
+class Wire:
+    """The browser numbers its edits and repeats them until they are acknowledged."""
+
+    session: str = field(default_factory=lambda: secrets.token_hex(4))
+    applied: int = 0
+    live: bool = False
+    """Whether the last edit was part of a drag that is still going on."""
+
+    def edits(self) -> Iterator[tuple[str, Any]]:
+        """An edit counts as applied once the next is asked for, so an interrupted one comes again."""
+        message = (st.session_state.get("wire") or {}).get("edits") or {}
+        for edit in message["edits"] if message.get("session") == self.session else ():
+            if edit["serial"] > self.applied:
+                yield edit["path"], edit["value"]
+                self.applied, self.live = edit["serial"], edit["live"]
+
+    def forget(self) -> None:
+        """Edits made on one page mean nothing on the next, so it gets a wire of its own."""
+        self.session, self.live = secrets.token_hex(4), False
+
+    def acknowledge(self) -> None:
+        answer = pack({"part": "wire", "session": self.session, "serial": self.applied})
+        _mount(key="wire", data=answer, on_edits_change=lambda: None)

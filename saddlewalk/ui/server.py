@@ -1,0 +1,101 @@
+"""Start the server, with the route that serves the player's files."""
+
+import gzip
+import threading
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import net_util
+
+from saddlewalk.views.assets import player_files
+
+SETTINGS = Path(__file__).parents[2] / ".streamlit" / "config.toml"
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+
+# Streamlit asks outside hosts for this machine's address, to print it and to vet origins.
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def pages() -> None:
+    # Components can be registered only once the runtime exists.
+    from saddlewalk.ui.navigation import show_page
+
+    show_page()
+
+
+@cache
+def _compressed(name: str) -> bytes:
+    return gzip.compress(player_files()[name], 6)
+
+
+def _asset(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in player_files():
+        return Response(status_code=404)
+    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
+    body = player_files()[name]
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        body, headers["Content-Encoding"] = _compressed(name), "gzip"
+    return Response(body, headers=headers, media_type=_TYPES[Path(name).suffix])
+
+
+# Custom routes ignore the base path, so this one matches under any.
+ROUTES = [Route("/{prefix:path}player-files/{version}/{name}", _asset)]
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Do before the first visit what would otherwise delay it."""
+    import saddlewalk.ui.navigation  # noqa: F401
+
+    _compressed("plotly.min.js")
+    yield
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def serve(host: str | None, port: int | None, base_path: str, *, open_browser: bool) -> None:
+    """With no port, the first free one from 8501 is taken."""
+    chosen = {
+        "server.address": host,
+        "server.port": port,
+        "server.baseUrlPath": base_path.strip("/"),
+    }
+    config = dict(_flattened(tomllib.loads(SETTINGS.read_text("utf-8"))))
+    config |= {name: value for name, value in chosen.items() if value}
+    config["logger.hideWelcomeMessage"] = True
+
+    @asynccontextmanager
+    async def announced(app: st.App) -> AsyncIterator[None]:
+        async with lifespan(app):
+            name = config["server.address"]
+            name = (
+                "localhost" if name in ("0.0.0.0", "::") else f"[{name}]" if ":" in name else name
+            )
+            url = f"http://{name}:{st.get_option('server.port')}/{base_path.strip('/')}"
+            print(f"Saddlewalk is at {url} (Ctrl+C stops it)", flush=True)
+            if open_browser:
+                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            yield
+
+    st.App(pages, routes=ROUTES, lifespan=announced).run(config=config)
