@@ -11,7 +11,9 @@ from optimizers.knobs import Beta1, Beta2, Epsilon, WeightDecay
     "Adam's relatives",
     paper="Loshchilov & Hutter, 2019",
     tuned=("beta1", "beta2"),
-    torch="AdamW(params, lr={lr}, betas=({beta1}, {beta2}), eps={eps}, weight_decay={weight_decay})",
+    torch=(
+        "AdamW(params, lr={lr}, betas=({beta1}, {beta2}), eps={eps}, weight_decay={weight_decay})"
+    ),
 )
 def adamw(
     f: Loss,

@@ -59,7 +59,8 @@ class DataSurface(FormulaSurface):
     def recipe(self) -> tuple[str, list[Callable[..., Any]]]:
         arguments = ", ".join(map(repr, self.draw.args))
         namespace = self.as_class(
-            f"def samples(seed, batch_size):\n    return batches(seed, {self.examples}, batch_size)",
+            f"def samples(seed, batch_size):\n    return batches(seed, {self.examples}, "
+            "batch_size)",
             "watched_loss = loss",
             before_each=f"    {', '.join(COLUMNS)} = DATA if sample is None else DATA[:, sample]\n",
         )

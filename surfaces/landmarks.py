@@ -56,7 +56,9 @@ def _search(
     away = (abs(ends.T - surface.view.mean(axis=1)) / surface.span).max(axis=1)
     sinking = ~(late_fall <= 1e-3 * relief) | (depths < -1e30)
     floor = None if sinking[depths.argmin()] else float(depths.min())
-    rested = ends[:, ~sinking & (away < FAR) & settled]
+    # Out of view only the lowest counts: a walker may rest anywhere in a valley without an end.
+    wanted = (away <= 0.5) | ((depths <= depths.min() + 1e-9 * relief) & (away < FAR))
+    rested = ends[:, ~sinking & settled & wanted]
     found = _distinct(surface, _polish(surface, rested[:, _is_hollow(surface, rested)]))
     if floor is not None and found.size:
         floor = min(floor, float(surface.loss(found).min()))
@@ -69,7 +71,7 @@ def _compass(surface: Surface) -> Array:
     ways = (
         np.array([[-1.0, 1.0]]) if surface.dim == 1 else np.array([np.cos(angles), np.sin(angles)])
     )
-    return ways.round(15) * surface.span[:, None]
+    return np.asarray(ways.round(15) * surface.span[:, None])
 
 
 def _lowest_beyond(surface: Surface, lowest_in_view: float) -> Array:
@@ -79,7 +81,9 @@ def _lowest_beyond(surface: Surface, lowest_in_view: float) -> Array:
     rings = rings + surface.view.mean(axis=1)[:, None]
     heights = _heights(surface, rings)
     margin = 0.01 * (abs(lowest_in_view) + 1e-9)
-    return rings[:, [heights.argmin()] if heights.min() < lowest_in_view - margin else []]
+    return np.asarray(
+        rings[:, [heights.argmin()] if heights.min() < lowest_in_view - margin else []]
+    )
 
 
 def _newton_step(surface: Surface, x: Array, *, downhill: bool) -> Array:
@@ -88,7 +92,7 @@ def _newton_step(surface: Surface, x: Array, *, downhill: bool) -> Array:
     along = np.einsum("bij,ib->bj", vectors, surface.grad(x)) / (
         abs(values) if downhill else values
     )
-    return -np.einsum("bij,bj->ib", vectors, np.nan_to_num(along, posinf=0, neginf=0))
+    return np.asarray(-np.einsum("bij,bj->ib", vectors, np.nan_to_num(along, posinf=0, neginf=0)))
 
 
 def _descend(surface: Surface, x: Array) -> tuple[Array, Array, Array, Array]:
@@ -128,8 +132,7 @@ def _is_hollow(surface: Surface, x: Array) -> Array:
     """Whether the ground rises round each point: a flat, or an endless slope, is no minimum."""
     loss = _heights(surface, x)
     rise = _heights(surface, x[:, None] + 0.002 * _compass(surface)[..., None]) - loss
-    hollow: Array = (rise > 4e-16 * abs(loss)).all(axis=0)
-    return hollow
+    return np.asarray((rise > 4e-16 * abs(loss)).all(axis=0))
 
 
 def _polish(surface: Surface, x: Array) -> Array:

@@ -59,12 +59,9 @@ def _edited_surface(experiment: Experiment, rest: list[str], value: Any) -> Surf
     data, surface = experiment.surface.model_dump(), experiment.surface.build()
     match rest:
         case ["name"] if value == OWN_FORMULA:
-            plain = type(surface) is FormulaSurface
-            data = (
-                {"formula": surface.text, "view": surface.view.tolist()}
-                if plain
-                else {"formula": "x^2 + 3sin(y) + y^2/4"}
-            )  # type: ignore[attr-defined]
+            data = {"formula": "x^2 + 3sin(y) + y^2/4"}
+            if type(surface) is FormulaSurface:  # begin from what is on screen
+                data = {"formula": surface.text, "view": surface.view.tolist()}
         case ["name"]:
             data = {"name": value}
         case ["formula"]:

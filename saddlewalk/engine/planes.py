@@ -22,7 +22,7 @@ class Plane:
     """The share of the paths' variance that lies in the plane."""
 
     def weights(self, points: Array) -> Array:
-        return self.origin[:, None] + self.directions @ points
+        return np.asarray(self.origin[:, None] + self.directions @ points)
 
 
 def principal_plane(race: Race) -> Plane:

@@ -34,7 +34,10 @@ def reason(
         kind = f"a {'maximum' if peak else 'saddle'} near {point(x, surface.span)}"
         if racer.optimizer == "newton":
             return f"It jumped to {kind}: Newton seeks any flat point. Try damped Newton."
-        return f"It is at {kind}, where the slope is almost zero. Try noise, more steps or another start."
+        return (
+            f"It is at {kind}, where the slope is almost zero. Try noise, more steps or another "
+            "start."
+        )
     if outcome == "oscillating":
         if experiment.is_random(racer):
             return "Noise keeps it moving without getting lower. Try a decaying or smaller rate."
@@ -50,7 +53,10 @@ def reason(
     if racer.rule.group == "Search" or racer.optimizer in ("lbfgs", "damped_newton"):
         return "None of the steps it tries makes headway from here. Try another rate or start."
     slope = norm(surface.grad(x))
-    return f"Its steps have all but vanished where the slope is {number(slope, 2)}. Try a larger rate or another start."
+    return (
+        f"Its steps have all but vanished where the slope is {number(slope, 2)}. Try a larger "
+        "rate or another start."
+    )
 
 
 def _why_diverged(tally: Tally, racer: Racer, taken: int) -> str:
@@ -85,7 +91,10 @@ def _which_minimum(tally: Tally, basin: int) -> str:
         return f"It settled in the local minimum at {where}; elsewhere the surface has no bottom."
     if tally.final_loss[0] - floor > tally.target:
         above = tally.final_loss[0] - floor
-        return f"It settled in a local minimum at {where}, {number(above)} above the lowest. Try another start."
+        return (
+            f"It settled in a local minimum at {where}, {number(above)} above the lowest. Try "
+            "another start."
+        )
     if basin < 0:
         return f"It ended within {number(tally.target)} of the lowest loss, at {where}."
     return f"It ended within {number(tally.target)} of the global minimum at {where}."

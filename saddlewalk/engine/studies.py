@@ -133,10 +133,12 @@ def checkpoints(steps: int, count: int) -> Array:
 def arrival_steps(experiment: Experiment, batch: Batch, curve_at: Array) -> Array:
     """The first checkpoint at which each run is within the target of where it ends."""
     there = abs(batch.curve - batch.loss[:, None]) <= experiment.target
-    return np.where(
-        batch.outcome == "escaped",
-        np.minimum(batch.left, curve_at[-1]),
-        curve_at[there.argmax(axis=1)],
+    return np.asarray(
+        np.where(
+            batch.outcome == "escaped",
+            np.minimum(batch.left, curve_at[-1]),
+            curve_at[there.argmax(axis=1)],
+        )
     )
 
 

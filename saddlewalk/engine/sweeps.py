@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ from surfaces import Array
 MOST_RUNS = 1_000_000
 """Over all racers. A surface of more than two dimensions counts each pair of them as a run."""
 MOST_WORK = 4_000_000_000
-"""Runs times steps times the cost of a step, which is 1 for a first-order rule on a short formula."""
+"""Runs times steps times the cost of a step, which is 1 for a first-order rule on a short formula.
+"""
 CHUNK = 6000
 """Runs stepped together: enough to hide Python's overhead, few enough to stay in cache."""
 
@@ -93,7 +94,8 @@ def check_size(experiment: Experiment, runs: int) -> None:
     if runs > most:
         raise ExperimentError(
             f"sweep: this experiment allows {most:,} runs of each racer, not {runs:,} (at most "
-            f"{MOST_RUNS:,} runs and {MOST_WORK:.0e} steps' work in all); use fewer runs, steps or racers"
+            f"{MOST_RUNS:,} runs and {MOST_WORK:.0e} steps' work in all); use fewer runs, steps "
+            "or racers"
         )
 
 
@@ -184,10 +186,7 @@ def sweep(
     cells = {name: values[pick] for (name, values), pick in zip(axes.items(), picks, strict=True)}
     start_rows, seed_rows = cells.pop("starts", None), cells.pop("seeds", None)
     batches = [
-        Batch(
-            **vars(run_batch(resolved, racer, runs, start_rows, cells, seed_rows))
-            | {"label": label}
-        )
+        replace(run_batch(resolved, racer, runs, start_rows, cells, seed_rows), label=label)
         for racer, label in zip(
             progress.over(resolved.racers), labels(resolved.racers), strict=True
         )

@@ -49,7 +49,8 @@ class Tally:
         """Before the tail: the lowest loss, the highest of the tenth before it, and the last."""
         self.tail_mean, self.tail_peak, self.travel = each(0), each(-np.inf), each(0)
         self.rose = np.zeros(runs, bool)
-        """In the tail: the mean and highest loss, the way gone in views, and whether it ever rose."""
+        """In the tail: the mean and highest loss, the way gone in views, and whether it ever rose.
+        """
 
     def add(self, block: Block) -> None:
         """Also freezes each cut run, in the block's arrays, at its last good step."""

@@ -92,7 +92,7 @@ def _search(
         spans |= {name: span for name in racer.rule.tuned if (span := knobs[name].slider)}
     best = {name: racer.setting(name) for name in spans}
     cover, width = _even_cover(trials - 1, len(spans)), 1.0
-    for turn in progress.over(range(ROUNDS)):
+    for _ in progress.over(range(ROUNDS)):
         candidates = {}
         for (name, span), column in zip(spans.items(), cover, strict=True):
             low = np.clip(share_of(span, best[name]) - width / 2, 0, 1 - width)

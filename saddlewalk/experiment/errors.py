@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+_OTHER_WORDS = {"learning_rate": "lr", "rate": "lr", "optimizers": "racers", "iterations": "steps"}
+
 
 class ExperimentError(ValueError):
     """Bad input. The message is one line, fit to show as it is."""
@@ -17,7 +19,7 @@ def quoted(value: Any) -> str:
 
 
 def unknown(kind: str, name: str, choices: Collection[str]) -> str:
-    close = difflib.get_close_matches(name.lower()[:40], choices, n=1)
+    close = difflib.get_close_matches(_OTHER_WORDS.get(name, name.lower()[:40]), choices, n=1)
     mend = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
     return f"unknown {kind} {quoted(name)}; {mend}"
 

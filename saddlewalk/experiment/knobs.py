@@ -70,16 +70,10 @@ def knob_model(function: Callable[..., Any]) -> type[Checked]:
     return create_model(function.__name__, __base__=Checked, **fields)
 
 
-_OTHER_NAMES = {"learning_rate": "lr", "rate": "lr", "optimizers": "racers", "iterations": "steps"}
-
-
 def refuse_strangers(given: Mapping[Any, Any], known: list[str], owner: str) -> None:
     for name in given:
         if name not in known:
-            meant = _OTHER_NAMES.get(name)
-            raise ValueError(
-                unknown(f"{owner} field", str(name), [meant] if meant in known else known)
-            )
+            raise ValueError(unknown(f"{owner} field", str(name), known))
 
 
 def with_knobs(given: Mapping[str, Any], entry: Declared, fields: list[str]) -> dict[str, Any]:
@@ -108,7 +102,7 @@ class Knob:
 @cache
 def knobs_of(owner: type[BaseModel] | Callable[..., Any]) -> dict[str, Knob]:
     """The described fields of a model, or the knobs of a declared function."""
-    model = owner if isinstance(owner, type) else knob_model(owner)
+    model: Any = owner if isinstance(owner, type) else knob_model(owner)
     knobs = {}
     for name, schema in model.model_json_schema()["properties"].items():
         field = {**schema, **schema.get("anyOf", [{}])[0]}

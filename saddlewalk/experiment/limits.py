@@ -38,8 +38,8 @@ def _check_hessians(weights: int, racers: Sequence[Racer], steps: int) -> None:
     if needy and weights > HESSIAN_WEIGHTS:
         raise ValueError(
             f"racers[{needy[0]}]: {racers[needy[0]].rule.title} needs the Hessian, which would be "
-            f"{weights:,} × {weights:,} numbers ({weights * weights * 8 / 1e6:,.1f} MB); it works up "
-            f"to {HESSIAN_WEIGHTS} weights, so shrink the network or use L-BFGS"
+            f"{weights:,} × {weights:,} numbers ({weights * weights * 8 / 1e6:,.1f} MB); it works "
+            f"up to {HESSIAN_WEIGHTS} weights, so shrink the network or use L-BFGS"
         )
     if len(needy) * steps * weights > HESSIAN_COLUMNS:
         raise ValueError(

@@ -63,7 +63,7 @@ class Picture:
         self.tracks: list[tuple[Array, Array, Line2D, Line2D]] = []
         for index, (racer, run) in enumerate(zip(race.experiment.racers, race.racers, strict=True)):
             look = palette.look(racer.color)
-            style = {
+            style: dict[str, Any] = {
                 "color": look["color"],
                 "marker": _MARKERS[look["shape"]],
                 "markeredgecolor": THEME["paper"],
@@ -171,8 +171,8 @@ def _draw_ground(axes: Axes, ground: Ground, window: Array | None) -> None:
         markeredgewidth=1.8,
     )
     axes.set(xlim=edges[0], ylim=edges[1])
-    for label, text in zip((axes.set_xlabel, axes.set_ylabel), terrain.titles, strict=True):
-        label(text, color=THEME["muted"], fontsize=13, labelpad=0)
+    for axis, text in zip((axes.xaxis, axes.yaxis), terrain.titles, strict=True):
+        axis.set_label_text(text, color=THEME["muted"], fontsize=13)
 
 
 def png(race: Race, step: int, options: Options) -> bytes:
@@ -181,14 +181,31 @@ def png(race: Race, step: int, options: Options) -> bytes:
     return file.getvalue()
 
 
+def _gif_palette() -> Image.Image:
+    """One palette for every frame keeps the landscape from flickering and the file small."""
+    low, high, contour, ink, paper = (
+        palette.rgb(THEME[name]) for name in ("low", "high", "contour", "ink", "paper")
+    )
+    blends = [
+        np.linspace(low, high, 2 * LEVELS + 1),
+        np.linspace(contour, low, 8),
+        np.linspace(contour, high, 16),
+        np.linspace(ink, paper, 24),
+    ]
+    blends += [
+        np.linspace(palette.rgb(color), ground, 8, endpoint=False)
+        for color in palette.COLORS
+        for ground in (paper, low)
+    ]
+    image = Image.new("P", (1, 1))
+    image.putpalette(np.concatenate(blends).round().astype(np.uint8).tobytes())
+    return image
+
+
 def gif(race: Race, step: int, options: Options) -> bytes:
     total = race.experiment.steps
     steps = np.unique(np.linspace(0, total, GIF_FRAMES + 1).round().astype(int)).tolist()
-    # One palette, from the last picture, keeps the landscape from flickering and the file small.
-    picture = Picture(race, options, GIF_DPI)
-    clean = picture.background
-    colors = picture.at(total).quantize(255, Image.Quantize.MAXCOVERAGE)
-    picture.background, picture.drawn = clean, 0
+    picture, colors = Picture(race, options, GIF_DPI), _gif_palette()
     frames = (
         picture.at(at).quantize(palette=colors, dither=Image.Dither.NONE)
         for at in progress.over(steps)

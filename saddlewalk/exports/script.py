@@ -56,7 +56,10 @@ def _objective(experiment: Experiment, racer: Racer) -> str:
         if experiment.noise
         else None
     )
-    return f"Objective(surface, {samples}, {noise}, normals(SEED, {DIRECTIONS}, len(START)), clip={racer.clip!r})"
+    return (
+        f"Objective(surface, {samples}, {noise}, normals(SEED, {DIRECTIONS}, len(START)), "
+        f"clip={racer.clip!r})"
+    )
 
 
 def _entry(experiment: Experiment, racer: Racer, label: str) -> str:
@@ -73,7 +76,8 @@ def _entry(experiment: Experiment, racer: Racer, label: str) -> str:
         f"{label!r}: walk(",
         f"    {racer.optimizer},",
         f"    {_objective(experiment, racer)},",
-        f"    lambda watch: {plan.name}({racer.lr!r}, {math.ceil(experiment.steps / stride)}, watch{_keywords(plan.knobs)}),",
+        f"    lambda watch: {plan.name}({racer.lr!r}, {math.ceil(experiment.steps / stride)}, "
+        f"watch{_keywords(plan.knobs)}),",
         *(f"    {name}={value!r}," for name, value in (timing | racer.knobs).items()),
         "),",
     ]
@@ -87,15 +91,17 @@ def script(race: Race, step: int, options: Options) -> bytes:
     wrapped = not all(_is_exact(experiment, racer) for racer in experiment.racers)
     roots: list[Callable[..., Any]] = [racer.rule.function for racer in experiment.racers]
     roots += [SCHEDULES[racer.schedule.name].function for racer in experiment.racers]
-    header, definitions = lift(
-        [*roots, Clock, *([Objective, normals] if wrapped else []), *helpers]
-    )
+    roots += [Clock, Objective, normals] if wrapped else [Clock]
+    header, definitions = lift([*roots, *helpers])
     entries = [
         _entry(experiment, racer, run.label)
         for racer, run in zip(experiment.racers, race.racers, strict=True)
     ]
     advance = "\n            if f is not surface:\n                f.advance()" * wrapped
-    settings = f"STEPS = {experiment.steps}\nSEED = {experiment.seed}\nSTART = np.array({start_of(experiment).tolist()!r})"
+    settings = (
+        f"STEPS = {experiment.steps}\nSEED = {experiment.seed}\nSTART = "
+        f"np.array({start_of(experiment).tolist()!r})"
+    )
     parts = [
         "\n\n".join([_INTRODUCTION, "\n".join(header), settings]),
         *definitions,

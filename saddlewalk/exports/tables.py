@@ -30,8 +30,9 @@ def steps(race: Race, step: int, options: Options) -> bytes:
     cells = len(header) * sum(len(run.path) for run in race.racers)
     if len(header) > MOST_COLUMNS or cells > MOST_CELLS:
         raise ExperimentError(
-            f"a CSV holds at most {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells, not {len(header):,} "
-            f"and {cells:,}; use fewer steps or weights, or export the Python script"
+            f"a CSV holds at most {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells, not "
+            f"{len(header):,} and {cells:,}; use fewer steps or weights, or export the Python "
+            "script"
         )
     text = io.StringIO()
     # Quoted, so that a label stays whole where a spreadsheet splits on semicolons.

@@ -40,7 +40,8 @@ def rare_weight(race: Race) -> Verdict:
     )
     return Verdict(
         lowest(race, misses),
-        f"{evidence} AdaGrad's last rates are {number(common, 2)} for w₁ and {number(rare, 2)} for w₂.",
+        f"{evidence} AdaGrad's last rates are {number(common, 2)} for w₁ and {number(rare, 2)} "
+        "for w₂.",
     )
 
 
@@ -61,10 +62,11 @@ lesson(
     r"s \leftarrow s + g^2, \qquad x \leftarrow x - \frac{\eta}{\sqrt{s} + \varepsilon}\,g",
     "Duchi, Hazan & Singer, 2011",
     Part(
-        "Some features are in every example, and some, like rare words, in hardly any. Here w₁ belongs to a common feature "
-        "and w₂ to a rare one, so w₂ seldom gets a gradient. A single rate must be small enough for the common weight. "
-        "AdaGrad keeps a sum s of squared gradients for each weight and divides by its root: a weight that has heard little "
-        "keeps a large rate.",
+        "Some features are in every example, and some, like rare words, in hardly any. Here w₁ "
+        "belongs to a common feature and w₂ to a rare one, so w₂ seldom gets a gradient. A "
+        "single rate must be small enough for the common weight. AdaGrad keeps a sum s of "
+        "squared gradients for each weight and divides by its root: a weight that has heard "
+        "little keeps a large rate.",
         "Who gets the rare weight nearer to its best value?",
         ("Gradient descent", "AdaGrad"),
         "AdaGrad",
@@ -78,9 +80,10 @@ lesson(
         {"surface.share": "Rare share"},
     ),
     Part(
-        "It is often said that AdaGrad needs no tuning. But its first step has the length η whatever the slope, and since "
-        "the sum only grows, its rates only ever shrink from there.",
-        "Rates of {e.racers[0].lr:g}, {e.racers[1].lr:g} and {e.racers[2].lr:g}. Do all three reach the minimum?",
+        "It is often said that AdaGrad needs no tuning. But its first step has the length η "
+        "whatever the slope, and since the sum only grows, its rates only ever shrink from there.",
+        "Rates of {e.racers[0].lr:g}, {e.racers[1].lr:g} and {e.racers[2].lr:g}. Do all three "
+        "reach the minimum?",
         ("Yes", "No"),
         "No",
         {
@@ -115,9 +118,10 @@ lesson(
     r"s \leftarrow \rho s + (1 - \rho)\,g^2, \qquad x \leftarrow x - \frac{\eta}{\sqrt{s} + \varepsilon}\,g",
     "Tieleman & Hinton, 2012; Zeiler, 2012",
     Part(
-        "AdaGrad never forgets. Steep ground at the start stays in its sum, and slows it for the rest of the run. RMSProp "
-        "lets the sum leak: s becomes an average of recent squared gradients, with a memory set by ρ. The gradient divided by "
-        "its own recent size is near one, so each weight moves about η a step, on steep and gentle ground alike. Both racers "
+        "AdaGrad never forgets. Steep ground at the start stays in its sum, and slows it for the "
+        "rest of the run. RMSProp lets the sum leak: s becomes an average of recent squared "
+        "gradients, with a memory set by ρ. The gradient divided by its own recent size is near "
+        "one, so each weight moves about η a step, on steep and gentle ground alike. Both racers "
         "have the same η.",
         "Who reaches the minimum first?",
         ("AdaGrad", "RMSProp", TIE),
@@ -133,8 +137,9 @@ lesson(
         {"racers.1.rho": "Memory ρ"},
     ),
     Part(
-        "A rule that always moves about η has trouble standing still. Adadelta is often called the same rule, and is not: it "
-        "replaces η with the size of its own recent steps, kept in a second average. Watch them part ways.",
+        "A rule that always moves about η has trouble standing still. Adadelta is often called "
+        "the same rule, and is not: it replaces η with the size of its own recent steps, kept in "
+        "a second average. Watch them part ways.",
         "What does RMSProp do once it has arrived?",
         fates("minimum", "oscillating", "diverged"),
         FATES["oscillating"],
@@ -151,14 +156,15 @@ def uncorrected(race: Race) -> Verdict:
     first = [abs(run.path[1, 0] - run.path[0, 0]) for run in race.racers]
     answer = (
         "The same"
-        if np.isclose(*first, rtol=0.02)
+        if np.isclose(first[0], first[1], rtol=0.02)
         else "Larger"
         if first[1] > first[0]
         else "Smaller"
     )
     return Verdict(
         answer,
-        f"On the same gradients, the uncorrected step is {ratio[0]:.2g} times as long at first, and {ratio.max():.2g} times at step {ratio.argmax() + 1}.",
+        f"On the same gradients, the uncorrected step is {ratio[0]:.2g} times as long at first, "
+        f"and {ratio.max():.2g} times at step {ratio.argmax() + 1}.",
     )
 
 
@@ -168,10 +174,11 @@ lesson(
     r"x \leftarrow x - \eta\,\frac{m \,/\, (1 - \beta_1^t)}{\sqrt{v \,/\, (1 - \beta_2^t)} + \varepsilon}",
     "Kingma & Ba, 2015",
     Part(
-        "Adam joins momentum to RMSProp. It keeps m, an average of the gradient, and v, an average of its square. That is not "
-        "the variance, since no mean is taken off. Both averages start at zero, so at first both are too small, and Adam "
-        "divides each by the share of it that has filled. The second racer skips this bias correction. Its memory for v is far "
-        "longer than its memory for m.",
+        "Adam joins momentum to RMSProp. It keeps m, an average of the gradient, and v, an "
+        "average of its square. That is not the variance, since no mean is taken off. Both "
+        "averages start at zero, so at first both are too small, and Adam divides each by the "
+        "share of it that has filled. The second racer skips this bias correction. Its memory "
+        "for v is far longer than its memory for m.",
         "Without the correction, the first steps are…",
         ("Smaller", "The same", "Larger"),
         "Larger",
@@ -190,8 +197,9 @@ lesson(
         ),
     ),
     Part(
-        "Adam is the usual default, and is sometimes called the fastest optimizer. It is forgiving, which is another virtue. "
-        "Here is the simplest loss there is, with the same rate for both racers.",
+        "Adam is the usual default, and is sometimes called the fastest optimizer. It is "
+        "forgiving, which is another virtue. Here is the simplest loss there is, with the same "
+        "rate for both racers.",
         "Who settles first?",
         ("Adam", "Gradient descent", TIE),
         "Gradient descent",

@@ -36,7 +36,10 @@ def which_well(race: Race) -> Verdict:
     if run.outcome != "minimum":
         return fate(race)
     above = run.loss[-1] - depths[0]
-    where = f"From x = {number(run.path[0, 0])} it ends at x = {number(run.path[-1, 0])}, where the slope is zero"
+    where = (
+        f"From x = {number(run.path[0, 0])} it ends at x = {number(run.path[-1, 0])}, where the "
+        "slope is zero"
+    )
     if above < np.ptp(depths) / 2:
         return Verdict("The deep well", f"{where} and the loss is the lowest there is.")
     return Verdict(
@@ -50,10 +53,11 @@ lesson(
     r"x \leftarrow x - \eta\,\nabla f(x)",
     "Cauchy, 1847",
     Part(
-        "Training means finding weights that make a loss small. Here the weights are a point on a map, and the loss "
-        "is the height of the ground. One racer guesses: it tries a random step and keeps it if the ground is lower "
-        "there. The other reads the gradient ∇f, which points up the steepest slope, and steps the opposite way. The "
-        "learning rate η turns a slope into a distance, so its steps shrink by themselves as the ground levels out.",
+        "Training means finding weights that make a loss small. Here the weights are a point on "
+        "a map, and the loss is the height of the ground. One racer guesses: it tries a random "
+        "step and keeps it if the ground is lower there. The other reads the gradient ∇f, which "
+        "points up the steepest slope, and steps the opposite way. The learning rate η turns a "
+        "slope into a distance, so its steps shrink by themselves as the ground levels out.",
         "Who reaches the minimum first?",
         ("Gradient descent", "Random search", TIE),
         "Gradient descent",
@@ -67,8 +71,9 @@ lesson(
         {"racers.1.lr": "Size of a guess", "seed": "Seed"},
     ),
     Part(
-        "So descent finds the minimum? It finds a place where the slope is zero. It sees only the ground under its "
-        "feet, and this curve has two wells. Once you have your answer, move the start and look for the point where it changes.",
+        "So descent finds the minimum? It finds a place where the slope is zero. It sees only "
+        "the ground under its feet, and this curve has two wells. Once you have your answer, "
+        "move the start and look for the point where it changes.",
         "Where does descent end?",
         ("The deep well", "The shallow well"),
         "The shallow well",
@@ -84,7 +89,8 @@ def rates_on_a_bowl(race: Race) -> Verdict:
     verdict = settles_sooner(race) if len(race.racers) > 1 else fate(race)
     return more(
         verdict,
-        f"The curvature λ is {number(curvature)}, so descent is stable below {number(2 / curvature)}.",
+        f"The curvature λ is {number(curvature)}, so descent is stable below "
+        f"{number(2 / curvature)}.",
     )
 
 
@@ -94,11 +100,13 @@ lesson(
     r"x \leftarrow (1 - \eta\lambda)\,x \qquad \text{stable if } \eta < 2/\lambda",
     "Polyak, 1964",
     Part(
-        "On a parabola the slope is the curvature λ times the distance from the bottom. Each step therefore multiplies "
-        "that distance by one fixed number, shown below. If it is nearly one, the racer creeps. If it is negative, the "
-        "racer hops across the bottom. If its size passes one, each hop lands higher than the last. Four racers run the "
-        "same rule here, each at its own constant rate.",
-        "The rates are {e.racers[0].lr:g}, {e.racers[1].lr:g}, {e.racers[2].lr:g} and {e.racers[3].lr:g}. Which settles first?",
+        "On a parabola the slope is the curvature λ times the distance from the bottom. Each "
+        "step therefore multiplies that distance by one fixed number, shown below. If it is "
+        "nearly one, the racer creeps. If it is negative, the racer hops across the bottom. If "
+        "its size passes one, each hop lands higher than the last. Four racers run the same rule "
+        "here, each at its own constant rate.",
+        "The rates are {e.racers[0].lr:g}, {e.racers[1].lr:g}, {e.racers[2].lr:g} and "
+        "{e.racers[3].lr:g}. Which settles first?",
         ("Small", "Medium", "Large", "Largest"),
         "Medium",
         {
@@ -113,8 +121,9 @@ lesson(
         {"racers.1.lr": "Medium's rate"},
     ),
     Part(
-        "So that is the best rate, and no decay was needed. Keep it, and make the bowl a little steeper. A rate is never "
-        "good or bad by itself: it is a bet on the curvature, and the sharpest curvature on the way decides whether the bet holds.",
+        "So that is the best rate, and no decay was needed. Keep it, and make the bowl a little "
+        "steeper. A rate is never good or bad by itself: it is a bet on the curvature, and the "
+        "sharpest curvature on the way decides whether the bet holds.",
         "The same rate of {e.racers[0].lr:g}, on {e.surface.formula}. What happens?",
         fates("minimum", "oscillating", "diverged"),
         FATES["diverged"],
@@ -150,7 +159,10 @@ def zig_zag(race: Race) -> Verdict:
     angle = np.degrees(np.arccos(min(1, step @ way / np.linalg.norm(step) / np.linalg.norm(way))))
     needed = arrival(race, run)
     ending = f"arrives in {steps(needed)}" if needed < np.inf else "has not arrived"
-    evidence = f"Its first step is {angle:.0f}° off the line to the minimum. It crosses the floor {crossings(race, 0)} times and {ending}."
+    evidence = (
+        f"Its first step is {angle:.0f}° off the line to the minimum. It crosses the floor "
+        f"{crossings(race, 0)} times and {ending}."
+    )
     return Verdict("Straight at the minimum" if angle < 10 else "Across the ravine", evidence)
 
 
@@ -168,10 +180,11 @@ lesson(
     r"\text{error} \times \frac{\kappa - 1}{\kappa + 1} \text{ each step}, \quad \kappa = \frac{\lambda_{\max}}{\lambda_{\min}}",
     "Polyak, 1964",
     Part(
-        "Real losses curve sharply in some directions and gently in others. The ratio of the two curvatures is the "
-        "condition number κ. One rate has to serve both: the steep walls cap it, and the gentle floor is then travelled at "
-        "that cap. The racer here always has the best constant rate for its ravine, which shrinks the error by the factor "
-        "below. The gradient stands at right angles to the contour lines.",
+        "Real losses curve sharply in some directions and gently in others. The ratio of the two "
+        "curvatures is the condition number κ. One rate has to serve both: the steep walls cap "
+        "it, and the gentle floor is then travelled at that cap. The racer here always has the "
+        "best constant rate for its ravine, which shrinks the error by the factor below. The "
+        "gradient stands at right angles to the contour lines.",
         "Which way does steepest descent head?",
         ("Straight at the minimum", "Across the ravine"),
         "Across the ravine",
@@ -181,8 +194,9 @@ lesson(
         adjust=at_the_best_rate,
     ),
     Part(
-        "A zig-zag looks like waste, and the usual advice is to lower the rate until it stops. The second racer does "
-        "just that, at half the rate. Its path will look better. But the floor of the ravine is where the distance lies.",
+        "A zig-zag looks like waste, and the usual advice is to lower the rate until it stops. "
+        "The second racer does just that, at half the rate. Its path will look better. But the "
+        "floor of the ravine is where the distance lies.",
         "Who arrives first?",
         ("Zig-zag", "Smooth"),
         "Zig-zag",
@@ -213,10 +227,11 @@ lesson(
     r"v \leftarrow \mu v - \eta\,\nabla f(x), \qquad x \leftarrow x + v",
     "Polyak, 1964",
     Part(
-        "Give the racer a velocity, like a ball. Each step keeps the share μ of it and adds a push from the slope, so the "
-        "velocity is a fading sum of past gradients. Friction is the share that is lost, not μ itself. In a ravine the "
-        "pushes from the walls change sign and cancel, while the small pushes along the floor agree and add up. Both "
-        "racers here have the same rate.",
+        "Give the racer a velocity, like a ball. Each step keeps the share μ of it and adds a "
+        "push from the slope, so the velocity is a fading sum of past gradients. Friction is the "
+        "share that is lost, not μ itself. In a ravine the pushes from the walls change sign and "
+        "cancel, while the small pushes along the floor agree and add up. Both racers here have "
+        "the same rate.",
         "Who settles first?",
         ("Gradient descent", "Momentum", TIE),
         "Momentum",
@@ -229,8 +244,9 @@ lesson(
         {"racers.1.momentum": "Momentum μ"},
     ),
     Part(
-        "So more momentum is better? Take the ravine away. On a plain parabola there is no wall to cancel, and a ball with "
-        "little friction reaches the bottom at full speed. Afterwards, look for the μ that settles soonest.",
+        "So more momentum is better? Take the ravine away. On a plain parabola there is no wall "
+        "to cancel, and a ball with little friction reaches the bottom at full speed. "
+        "Afterwards, look for the μ that settles soonest.",
         "The same rate, and μ = {e.racers[1].momentum:g}. Who settles first?",
         ("Gradient descent", "Momentum", TIE),
         "Gradient descent",
@@ -261,10 +277,10 @@ lesson(
     r"v \leftarrow \mu v - \eta\,\nabla f(x + \mu v), \qquad x \leftarrow x + v",
     "Nesterov, 1983; Sutskever, Martens, Dahl & Hinton, 2013",
     Part(
-        "A racer with momentum is about to move by μv whatever the slope says. So why read the slope where it stands? "
-        "Nesterov's rule reads it where the velocity is taking it, at no extra cost. If that point is already past the "
-        "bottom, the slope there pushes back, one step before plain momentum would notice. Both racers here share their "
-        "rate and their μ.",
+        "A racer with momentum is about to move by μv whatever the slope says. So why read the "
+        "slope where it stands? Nesterov's rule reads it where the velocity is taking it, at no "
+        "extra cost. If that point is already past the bottom, the slope there pushes back, one "
+        "step before plain momentum would notice. Both racers here share their rate and their μ.",
         "Who settles first?",
         ("Momentum", "Nesterov", TIE),
         "Nesterov",
@@ -278,8 +294,9 @@ lesson(
         adjust=both_alike,
     ),
     Part(
-        "A free improvement, then? Looking ahead is a stronger correction, and a strong correction can itself overshoot. "
-        "Momentum widens the range of stable rates beyond plain descent's. The look-ahead narrows it.",
+        "A free improvement, then? Looking ahead is a stronger correction, and a strong "
+        "correction can itself overshoot. Momentum widens the range of stable rates beyond plain "
+        "descent's. The look-ahead narrows it.",
         "Both now have a rate of {e.racers[0].lr:g}. Who settles first?",
         ("Momentum", "Nesterov", TIE),
         "Momentum",

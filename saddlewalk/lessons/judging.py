@@ -8,7 +8,7 @@ from saddlewalk.engine.race import Race, run
 from saddlewalk.engine.tuning import tune
 from saddlewalk.experiment.scenes import SCENES, racer
 from saddlewalk.lessons.declare import Part, Verdict, lesson
-from saddlewalk.lessons.measures import NOBODY, arrival, listed, more, sooner
+from saddlewalk.lessons.measures import NOBODY, arrival, departure, listed, more, sooner
 from saddlewalk.text import number
 
 OFF_THE_RIDGE = (1e-3, 1e-6, 1e-9)
@@ -20,14 +20,9 @@ ON_THE_SADDLE = {
 
 
 def left_behind(race: Race) -> Verdict:
-    stuck = [each.label for each in race.racers if each.left is None]
-    evidence = listed(
-        f"{each.label} {'is still in view' if each.left is None else f'leaves at step {each.left}'}"
-        for each in race.racers
-    )
-    return Verdict(
-        "Both" if len(stuck) == len(race.racers) == 2 else " and ".join(stuck) or NOBODY, evidence
-    )
+    stuck = [each.label for each in race.racers if each.left is None and each.outcome != "diverged"]
+    answer = "Both" if len(stuck) == len(race.racers) == 2 else " and ".join(stuck) or NOBODY
+    return Verdict(answer, listed(map(departure, race.racers)))
 
 
 def nearer_the_ridge(race: Race) -> Verdict:
@@ -39,7 +34,8 @@ def nearer_the_ridge(race: Race) -> Verdict:
         each.label for each, row in zip(race.racers, times, strict=True) if row[-1] > 1.5 * row[0]
     ]
     counts = listed(
-        f"{each.label} takes {', '.join(number(time) if time < math.inf else 'too many' for time in row)} steps"
+        f"{each.label} takes "
+        f"{', '.join(number(time) if time < math.inf else 'too many' for time in row)} steps"
         for each, row in zip(race.racers, times, strict=True)
     )
     starts = ", ".join(map(number, OFF_THE_RIDGE))
@@ -55,10 +51,11 @@ lesson(
     r"y \leftarrow (1 + \eta\,|\lambda|)\,y",
     "After an animation by Alec Radford; he published no settings, and these only look alike",
     Part(
-        "In many dimensions most flat points are saddles: they curve up in some directions and down in others. Near one the "
-        "slope is tiny. Along the way down, where the curvature λ is negative, descent multiplies its small distance y from the "
-        "ridge by the factor below. Momentum compounds that growth. Adaptive rules divide by the size of the gradient, so to "
-        "them a tiny slope is as good as a steep one.",
+        "In many dimensions most flat points are saddles: they curve up in some directions and "
+        "down in others. Near one the slope is tiny. Along the way down, where the curvature λ "
+        "is negative, descent multiplies its small distance y from the ridge by the factor "
+        "below. Momentum compounds that growth. Adaptive rules divide by the size of the "
+        "gradient, so to them a tiny slope is as good as a steep one.",
         "Who is still there after {e.steps} steps?",
         ("Gradient descent", "Momentum", "RMSProp", NOBODY),
         "Gradient descent",
@@ -68,8 +65,9 @@ lesson(
         view={"view": "3d"},
     ),
     Part(
-        "So descent is trapped? Growth by a constant factor gets anywhere in the end. The question is how the wait depends "
-        "on the start. The verdict runs this race three times, each a thousand times nearer to the ridge.",
+        "So descent is trapped? Growth by a constant factor gets anywhere in the end. The "
+        "question is how the wait depends on the start. The verdict runs this race three times, "
+        "each a thousand times nearer to the ridge.",
         "Who is delayed by starting nearer?",
         ("Gradient descent", "RMSProp", "Both"),
         "Gradient descent",
@@ -78,8 +76,9 @@ lesson(
         {"racers.0.lr": "Descent's rate"},
     ),
     Part(
-        "Now start exactly on the ridge. The slope across it is not small but zero, and no rescaling makes anything of "
-        "zero. Afterwards, add a little noise, as any mini-batch would.",
+        "Now start exactly on the ridge. The slope across it is not small but zero, and no "
+        "rescaling makes anything of zero. Afterwards, add a little noise, as any mini-batch "
+        "would.",
         "Who stays on the saddle?",
         ("Gradient descent", "RMSProp", "Both"),
         "Both",
@@ -109,9 +108,10 @@ lesson(
     r"\text{score} = \min_{\eta,\,\ldots}\ \text{loss}(\eta, \ldots)",
     "After an animation by Alec Radford, with settings fitted to his frames; Choi et al., 2019",
     Part(
-        "This race on Beale's surface is the most widely shown picture of optimizers, and it is usually read as a ranking. "
-        "But no racer runs without settings. Each was given a rate by someone, and the same number means different things to "
-        "different rules: to descent it multiplies the slope, and to AdaGrad it is a distance. What is being compared is six "
+        "This race on Beale's surface is the most widely shown picture of optimizers, and it is "
+        "usually read as a ranking. But no racer runs without settings. Each was given a rate by "
+        "someone, and the same number means different things to different rules: to descent it "
+        "multiplies the slope, and to AdaGrad it is a distance. What is being compared is six "
         "choices, from one start.",
         "Does plain gradient descent come last?",
         ("Yes", "No"),
@@ -121,9 +121,10 @@ lesson(
         {"racers.0.lr": "Descent's rate"},
     ),
     Part(
-        "Now every racer gets the same number of trials to find its own settings, and keeps its best, as in the equation. "
-        "That is fairer, and still one surface and one start: a winning rate can be a lucky one. The Compare page shows how "
-        "wide each racer's good range is.",
+        "Now every racer gets the same number of trials to find its own settings, and keeps its "
+        "best, as in the equation. That is fairer, and still one surface and one start: a "
+        "winning rate can be a lucky one. The Compare page shows how wide each racer's good "
+        "range is.",
         "Tuned alike, does gradient descent still come last?",
         ("Yes", "No"),
         "No",

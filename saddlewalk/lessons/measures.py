@@ -79,7 +79,10 @@ def sooner(race: Race, measure: Callable[[Race, Run], float] = arrival) -> Verdi
     evidence = listed(
         f"{run.label} {verb} in {steps(count)}"
         if count < math.inf
-        else f"{run.label} {missed.get(run.outcome, f'is still {number(gap(race, run)[-1], 2)} above the minimum')}"
+        else (
+            f"{run.label} "
+            f"{missed.get(run.outcome, f'is still {number(gap(race, run)[-1], 2)} above the minimum')}"
+        )
         for run, count in zip(race.racers, counts, strict=True)
     )
     return Verdict(lowest(race, counts), evidence)
@@ -87,6 +90,12 @@ def sooner(race: Race, measure: Callable[[Race, Run], float] = arrival) -> Verdi
 
 def settles_sooner(race: Race) -> Verdict:
     return sooner(race, settling)
+
+
+def departure(run: Run) -> str:
+    if run.left is not None:
+        return f"{run.label} leaves at step {run.left}"
+    return f"{run.label} {'diverges' if run.outcome == 'diverged' else 'is still in view'}"
 
 
 def fate(race: Race, index: int = 0) -> Verdict:

@@ -34,7 +34,8 @@ def on_the_plain(race: Race) -> Verdict:
     )
     return Verdict(
         fate(race).answer,
-        f"The slope at the start is {number(slope, 2)}, and descent moves {number(moved, 2)} in all. Adam ends with a loss of {number(race.racers[1].loss[-1], 2)}.",
+        f"The slope at the start is {number(slope, 2)}, and descent moves {number(moved, 2)} in "
+        f"all. Adam ends with a loss of {number(race.racers[1].loss[-1], 2)}.",
     )
 
 
@@ -58,20 +59,22 @@ def layer_by_layer(race: Race) -> Verdict:
     answer = "Far smaller" if ratio < 0.05 else "Far larger" if ratio > 20 else "About the same"
     return Verdict(
         answer,
-        f"At the start the gradient is {number(gradients[0], 2)} in the first layer and {number(gradients[-1], 2)} in the last hidden one.",
+        f"At the start the gradient is {number(gradients[0], 2)} in the first layer and "
+        f"{number(gradients[-1], 2)} in the last hidden one.",
     )
 
 
 lesson(
     "vanishing",
-    "Vanishing and exploding gradients",
+    "Vanishing and exploding",
     r"\frac{\partial f}{\partial h_1} = \frac{\partial f}{\partial h_L} \prod_{\ell} \frac{\partial h_{\ell+1}}{\partial h_\ell}",
     "Bengio, Simard & Frasconi, 1994; Pascanu, Mikolov & Bengio, 2013",
     Part(
-        "The gradient of a deep network is a long product, with one factor for each layer. A product of small factors "
-        "vanishes and a product of large ones explodes, so the landscape is made of plains and cliffs. Descent takes steps in "
-        "proportion to the slope, and so is at the mercy of both. Start with a plain: there is a deep hollow here, but the "
-        "racers begin far from its rim.",
+        "The gradient of a deep network is a long product, with one factor for each layer. A "
+        "product of small factors vanishes and a product of large ones explodes, so the "
+        "landscape is made of plains and cliffs. Descent takes steps in proportion to the slope, "
+        "and so is at the mercy of both. Start with a plain: there is a deep hollow here, but "
+        "the racers begin far from its rim.",
         "What does gradient descent do?",
         fates("minimum", "stalled", "diverged"),
         FATES["stalled"],
@@ -85,8 +88,9 @@ lesson(
         {"start.0": "Start x"},
     ),
     Part(
-        "Then use a large rate? This bowl is gentle, and rewards one, until the racer touches the wall behind the minimum. "
-        "The second racer has the same rate, but clips its gradient to a largest length.",
+        "Then use a large rate? This bowl is gentle, and rewards one, until the racer touches "
+        "the wall behind the minimum. The second racer has the same rate, but clips its gradient "
+        "to a largest length.",
         "Who is thrown across the map?",
         ("Unclipped", "Clipped", "Both", "Neither"),
         "Unclipped",
@@ -94,16 +98,17 @@ lesson(
             "surface": "cliff",
             "steps": 80,
             "racers": [
-                racer("gd", 0.8, label="Unclipped"),
-                racer("gd", 0.8, label="Clipped", clip=0.3),
+                racer("gd", 1.2, label="Unclipped"),
+                racer("gd", 1.2, label="Clipped", clip=0.1),
             ],
         },
         thrown,
         {"racers.1.clip": "Clip at"},
     ),
     Part(
-        "Here is the product itself, in a deep network of sigmoids. A sigmoid's slope is at most a quarter, and the gradient "
-        "passes through one in every layer on its way back. Afterwards, try another activation.",
+        "Here is the product itself, in a deep network of sigmoids. A sigmoid's slope is at most "
+        "a quarter, and the gradient passes through one in every layer on its way back. "
+        "Afterwards, try another activation.",
         "Beside the last layer's gradient, the first layer's is…",
         ("Far smaller", "About the same", "Far larger"),
         "Far smaller",
@@ -120,8 +125,9 @@ def learns(race: Race) -> Verdict:
     signals, accuracy = surface.flow(run.path[0])[1], surface.held_out(run.path[-1])[1]
     learned = run.outcome != "diverged" and run.loss[-1] < 0.75 * np.log(2)
     evidence = (
-        f"At the start the signal is {number(signals[0], 2)} in the first layer and {number(signals[-1], 2)} in the last. The loss goes "
-        f"from {number(run.loss[0], 2)} to {number(run.loss[-1], 2)}, with {accuracy:.0%} of held-out points right."
+        f"At the start the signal is {number(signals[0], 2)} in the first layer and "
+        f"{number(signals[-1], 2)} in the last. The loss goes from {number(run.loss[0], 2)} to "
+        f"{number(run.loss[-1], 2)}, with {accuracy:.0%} of held-out points right."
     )
     return Verdict(
         FATES["diverged"] if run.outcome == "diverged" else LEARNS[not learned], evidence
@@ -131,14 +137,15 @@ def learns(race: Race) -> Verdict:
 STARTS = {"surface.init": "Initialization", "surface.activation": "Activation"}
 lesson(
     "initialization",
-    "Initialization and normalization",
+    "Initialization, batch norm",
     r"\operatorname{Var}(w) = \frac{2}{n_\text{in} + n_\text{out}} \ \text{(Xavier)}, \quad \frac{2}{n_\text{in}} \ \text{(He)}",
     "Glorot & Bengio, 2010; He, Zhang, Ren & Sun, 2015; Ioffe & Szegedy, 2015",
     Part(
-        "Training needs somewhere to start, and each layer scales the signal by the size of its weights. Zeros pass nothing on. "
-        "Large weights blow the signal up or saturate it. Xavier's variance keeps its size steady through tanh layers, and He's "
-        "makes up for the half that ReLU drops. Pretrained weights come from a related task. This network starts with small "
-        "random weights, which sounds harmless. Afterwards, try each of the others.",
+        "Training needs somewhere to start, and each layer scales the signal by the size of its "
+        "weights. Zeros pass nothing on. Large weights blow the signal up or saturate it. "
+        "Xavier's variance keeps its size steady through tanh layers, and He's makes up for the "
+        "half that ReLU drops. Pretrained weights come from a related task. This network starts "
+        "with small random weights, which sounds harmless. Afterwards, try each of the others.",
         "Small weights and {e.surface.depth} layers. What happens in {e.steps} steps?",
         LEARNS,
         "It learns nothing",
@@ -148,7 +155,8 @@ lesson(
         view=FLOW,
     ),
     Part(
-        "The same network and the same random draws, scaled by He's rule, with ReLU. Watch how level the two lines start.",
+        "The same network and the same random draws, scaled by He's rule, with ReLU. Watch how "
+        "level the two lines start.",
         "What happens now?",
         LEARNS,
         "It learns",
@@ -158,8 +166,9 @@ lesson(
         view=FLOW,
     ),
     Part(
-        "So everything hangs on the start? Go back to the small weights, and add batch normalization. It rescales each unit "
-        "over the batch, so the size of the weights before it no longer sets the size of the signal.",
+        "So everything hangs on the start? Go back to the small weights, and add batch "
+        "normalization. It rescales each unit over the batch, so the size of the weights before "
+        "it no longer sets the size of the signal.",
         "Small weights with batch norm. What happens?",
         LEARNS,
         "It learns",
@@ -175,7 +184,10 @@ WHICH_STEP = ("The smallest", "One in between", "The largest")
 
 def best_step(race: Race) -> Verdict:
     check = check_gradient(race.experiment)
-    ends = f"It is {number(check.errors[0], 2)} at the smallest step and {number(check.errors[-1], 2)} at the largest."
+    ends = (
+        f"It is {number(check.errors[0], 2)} at the smallest step and "
+        f"{number(check.errors[-1], 2)} at the largest."
+    )
     answer = WHICH_STEP[int(check.best[0] > STEP_SIZES[0]) + int(check.best[0] == STEP_SIZES[-1])]
     return more(Verdict(answer, check_sentence(check)), ends)
 
@@ -187,7 +199,10 @@ def forgotten_penalty(race: Race) -> Verdict:
 
 def with_dropout(race: Race) -> Verdict:
     fixed, loose = check_gradient(race.experiment), check_gradient(race.experiment, ["dropout"])
-    evidence = f"With one mask for every evaluation the error falls to {number(fixed.best[1], 2)}; with a fresh mask each time, to {number(loose.best[1], 2)}."
+    evidence = (
+        f"With one mask for every evaluation the error falls to {number(fixed.best[1], 2)}; with "
+        f"a fresh mask each time, to {number(loose.best[1], 2)}."
+    )
     return Verdict(
         "No"
         if not fixed.passed
@@ -204,10 +219,11 @@ lesson(
     r"\frac{\partial f}{\partial w} \approx \frac{f(w + h) - f(w - h)}{2h}",
     "Nocedal & Wright, 2006",
     Part(
-        "A wrong gradient rarely crashes. It trains a little worse, and nobody knows. To test one, nudge a weight both ways by a "
-        "step h, and compare the slope between the two losses with what the code says. That costs two evaluations for each "
-        "weight, so it is for debugging only. Calculus says the estimate improves as h shrinks. The computer, though, subtracts "
-        "two nearly equal numbers of limited precision.",
+        "A wrong gradient rarely crashes. It trains a little worse, and nobody knows. To test "
+        "one, nudge a weight both ways by a step h, and compare the slope between the two losses "
+        "with what the code says. That costs two evaluations for each weight, so it is for "
+        "debugging only. Calculus says the estimate improves as h shrinks. The computer, though, "
+        "subtracts two nearly equal numbers of limited precision.",
         "Which step h gives the least error?",
         WHICH_STEP,
         "One in between",
@@ -217,8 +233,9 @@ lesson(
         mistakes=(),
     ),
     Part(
-        "Now plant a classic bug. The loss includes a small penalty on the weights, and the gradient code leaves it out. "
-        "Training would still look fine. Afterwards, see how small a penalty the check can notice.",
+        "Now plant a classic bug. The loss includes a small penalty on the weights, and the "
+        "gradient code leaves it out. Training would still look fine. Afterwards, see how small "
+        "a penalty the check can notice.",
         "The penalty is only {e.surface.l2:g}. Does the check catch it?",
         ("Yes", "No"),
         "Yes",
@@ -228,8 +245,9 @@ lesson(
         mistakes=("l2",),
     ),
     Part(
-        "It is often said that gradient checking does not work with dropout. Dropout silences a random set of units, its "
-        "mask, at each evaluation, so the two losses come from two different networks.",
+        "It is often said that gradient checking does not work with dropout. Dropout silences a "
+        "random set of units, its mask, at each evaluation, so the two losses come from two "
+        "different networks.",
         "Can a network with dropout pass the check?",
         ("Yes, always", "Yes, if the mask is fixed", "No"),
         "Yes, if the mask is fixed",

@@ -53,10 +53,11 @@ lesson(
     r"\nabla f(w) \approx \frac{1}{|B|} \sum_{i \in B} \nabla f_i(w)",
     "Robbins & Monro, 1951",
     Part(
-        "A loss made from data is a mean over examples, and so is its gradient. You can average over all of them, over a "
-        "small random batch B, or take just one. A small batch is right on average and wrong each time. Near the minimum "
-        "the true slope fades but that error does not, so a constant rate leaves the racer wandering in a ball of noise. "
-        "These three fit the same line at the same rate.",
+        "A loss made from data is a mean over examples, and so is its gradient. You can average "
+        "over all of them, over a small random batch B, or take just one. A small batch is right "
+        "on average and wrong each time. Near the minimum the true slope fades but that error "
+        "does not, so a constant rate leaves the racer wandering in a ball of noise. These three "
+        "fit the same line at the same rate.",
         "After {e.steps} steps each, whose loss is lowest?",
         ("Full batch", "Mini-batch", "One example"),
         "Full batch",
@@ -65,8 +66,9 @@ lesson(
         {"racers.1.batch_size": "Mini-batch size"},
     ),
     Part(
-        "But steps are not what you pay for. A full-batch step reads every example, and for that price the others take "
-        "many. The chart now counts epochs: passes over the data. Noise is the price of that speed, and no promise of a better minimum.",
+        "But steps are not what you pay for. A full-batch step reads every example, and for that "
+        "price the others take many. The chart now counts epochs: passes over the data. Noise is "
+        "the price of that speed, and no promise of a better minimum.",
         "After one epoch each, whose loss is lowest?",
         ("Full batch", "Mini-batch", "One example"),
         "One example",
@@ -90,7 +92,8 @@ def frozen(race: Race) -> Verdict:
     run = race.racers[0]
     return more(
         fate(race),
-        f"It ends at x = {number(run.path[-1, 0], 2)}; all its rates add up to {number(run.lr.sum(), 2)}.",
+        f"It ends at x = {number(run.path[-1, 0], 2)}; all its rates add up to "
+        f"{number(run.lr.sum(), 2)}.",
     )
 
 
@@ -102,7 +105,8 @@ def hot_or_cool(race: Race) -> Verdict:
         if run.outcome == "minimum" and abs(run.path[-1, 0] - narrow) < 0.1
     ]
     ends = listed(
-        f"{run.label} ends at x = {number(run.path[-1, 0], 2)} with loss {number(round(run.loss[-1], 3), 2)}"
+        f"{run.label} ends at x = {number(run.path[-1, 0], 2)} with loss "
+        f"{number(round(run.loss[-1], 3), 2)}"
         for run in race.racers
     )
     return Verdict(found[0] if len(found) == 1 else "Both" if found else "Neither", ends)
@@ -114,9 +118,10 @@ lesson(
     r"\eta_t = \eta\,\gamma^{\lfloor t/T \rfloor}, \qquad \eta\,e^{-kt}, \qquad \frac{\eta}{1 + kt}",
     "Robbins & Monro, 1951",
     Part(
-        "With noisy gradients the rate acts like a temperature. A high one travels quickly, but shakes the racer round in a "
-        "wide ball. A low one is calm and slow. A schedule gets both by starting hot and cooling down: in sudden cuts, by a "
-        "fixed share each step, or in proportion to the time gone by. All four racers start at the same rate and feel the "
+        "With noisy gradients the rate acts like a temperature. A high one travels quickly, but "
+        "shakes the racer round in a wide ball. A low one is calm and slow. A schedule gets both "
+        "by starting hot and cooling down: in sudden cuts, by a fixed share each step, or in "
+        "proportion to the time gone by. All four racers start at the same rate and feel the "
         "very same noise.",
         "Who ends in the widest ball of noise?",
         ("Constant", "Step", "Exponential", "Inverse time"),
@@ -138,9 +143,10 @@ lesson(
         {"noise": "Gradient noise", "seed": "Seed"},
     ),
     Part(
-        "Then cool quickly? The sum of all the rates is a racer's fuel. Exponential decay makes that sum finite, however "
-        "long the run. There is no noise here, only a parabola.",
-        "The rate starts at {e.racers[0].lr:g} and decays with k = {e.racers[0].schedule.k:g}. What happens?",
+        "Then cool quickly? The sum of all the rates is a racer's fuel. Exponential decay makes "
+        "that sum finite, however long the run. There is no noise here, only a parabola.",
+        "The rate starts at {e.racers[0].lr:g} and decays with k = {e.racers[0].schedule.k:g}. "
+        "What happens?",
         fates("minimum", "stalled", "oscillating"),
         FATES["stalled"],
         {
@@ -152,8 +158,9 @@ lesson(
         {"racers.0.schedule.k": "Decay k"},
     ),
     Part(
-        "And staying hot has its own price. A well can hold a racer only if the rate is below the limit that its curvature "
-        "sets. A narrow well lies on the way to a wide, shallower one.",
+        "And staying hot has its own price. A well can hold a racer only if the rate is below "
+        "the limit that its curvature sets. A narrow well lies on the way to a wide, shallower "
+        "one.",
         "Who ends in the deeper well?",
         ("Hot", "Cool", "Both"),
         "Cool",

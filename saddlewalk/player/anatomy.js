@@ -26,7 +26,14 @@ export const inspectedStep = (inspection, time) => Math.min(Math.floor(time), in
  */
 export function drawAnatomy(context, frame, keyBox, { race, theme }, time) {
   if (!race.inspector) return;
-  const drawing = new Anatomy(context, frame, race.inspector, race.racers[race.inspector.racer], theme, time);
+  const drawing = new Anatomy(
+    context,
+    frame,
+    race.inspector,
+    race.racers[race.inspector.racer],
+    theme,
+    time,
+  );
   within(context, frame.box, () => {
     drawing.field();
     if (holds(frame.box, ...drawing.origin)) {
@@ -82,7 +89,15 @@ class Anatomy {
     if (Number.isNaN(along[0] + along[1])) return;
     this.drawn.set(name, pen);
     const { color, width = 2, dash, shape } = pen;
-    if (shape) mark(this.context, { color, shape }, from[0] + along[0], from[1] + along[1], 3.5, this.colors.paper);
+    if (shape)
+      mark(
+        this.context,
+        { color, shape },
+        from[0] + along[0],
+        from[1] + along[1],
+        3.5,
+        this.colors.paper,
+      );
     else arrow(this.context, from, along, color, width, dash);
   }
 
@@ -105,27 +120,38 @@ class Anatomy {
     if (dim === 1) {
       const points = Array.from({ length: 41 }, (_, i) => (i - 20) * 8).flatMap((pixels) => {
         const dx = pixels / frame.scaleX;
-        return [x + pixels, y + frame.scaleY * dx * (lens.slope[step] + (lens.curvatures[step] * dx) / 2)];
+        return [
+          x + pixels,
+          y + frame.scaleY * dx * (lens.slope[step] + (lens.curvatures[step] * dx) / 2),
+        ];
       });
       line(context, points, color, 1.2);
     } else {
       // A level line of the quadratic: an ellipse, or at a saddle a hyperbola.
       const values = [lens.curvatures[2 * step], lens.curvatures[2 * step + 1]];
       const flattest = Math.max(1e-300, Math.min(...values.map(Math.abs)));
-      const [a, b] = values.map((value) => Math.max(1.5, LENS_PIXELS * Math.sqrt(flattest / Math.abs(value)) || 0));
+      const [a, b] = values.map((value) =>
+        Math.max(1.5, LENS_PIXELS * Math.sqrt(flattest / Math.abs(value)) || 0),
+      );
       const [cos, sin] = [lens.axis[2 * step], lens.axis[2 * step + 1]];
       const squash = frame.scaleY / frame.scaleX;
       /** @type {(u: number, v: number) => number[]} */
       const at = (u, v) => [x + u * cos - v * sin, y + squash * (u * sin + v * cos)];
       const turns = Array.from({ length: 41 }, (_, i) => i / 20 - 1);
-      const outlines = values[0] * values[1] >= 0
-        ? [turns.flatMap((t) => at(a * Math.cos(Math.PI * t), b * Math.sin(Math.PI * t)))]
-        : [1, -1].map((side) => turns.flatMap((t) => at(a * Math.sinh(t), side * b * Math.cosh(t))));
+      const outlines =
+        values[0] * values[1] >= 0
+          ? [turns.flatMap((t) => at(a * Math.cos(Math.PI * t), b * Math.sin(Math.PI * t)))]
+          : [1, -1].map((side) =>
+              turns.flatMap((t) => at(a * Math.sinh(t), side * b * Math.cosh(t))),
+            );
       for (const outline of outlines) line(context, outline, color, 1.4);
       line(context, [...at(-a, 0), ...at(a, 0)], color, 1, values[0] < 0 ? [2, 4] : []);
       line(context, [...at(0, -b), ...at(0, b)], color, 1, values[1] < 0 ? [2, 4] : []);
     }
-    this.drawn.set(dim === 1 ? "fitted parabola" : "curvature and its axes", { color, shape: "ring" });
+    this.drawn.set(dim === 1 ? "fitted parabola" : "curvature and its axes", {
+      color,
+      shape: "ring",
+    });
     this.put("Newton's step", { color, width: 1.5, dash: [7, 5] }, this.pixels(lens.newton));
   }
 
@@ -141,27 +167,48 @@ class Anatomy {
       const pen = { color: this.colors.muted, width: 1 };
       this.put(`−gradients, batches of ${fanSize}`, pen, this.pixels(fan ?? gradient, factor, row));
     }
-    this.put("−gradient (direction)", { color: this.colors.ink, width: 2 }, this.pixels(gradient, factor));
+    this.put(
+      "−gradient (direction)",
+      { color: this.colors.ink, width: 2 },
+      this.pixels(gradient, factor),
+    );
   }
 
   /** Steps too short to see are all magnified alike, and the key says by how much. */
   parts() {
     const { step, carried, ahead, trials, trialEnds } = this.inspection;
-    const longest = Math.max(...[step, carried, ahead].map((rows) => Math.hypot(...this.pixels(rows)) || 0));
+    const longest = Math.max(
+      ...[step, carried, ahead].map((rows) => Math.hypot(...this.pixels(rows)) || 0),
+    );
     const decade = 10 ** Math.floor(Math.log10(110 / longest));
-    const fitting = [5, 2, 1].map((digit) => digit * decade).find((factor) => factor * longest <= 110);
+    const fitting = [5, 2, 1]
+      .map((digit) => digit * decade)
+      .find((factor) => factor * longest <= 110);
     const factor = longest > 0 && longest < 30 && fitting ? fitting : 1;
     const times = factor > 1 ? ` ×${format(factor)}` : "";
     const [taken, kept] = [this.pixels(step, factor), this.pixels(carried, factor)];
     const { color } = this.racer;
     for (let row = trialEnds[this.step]; row < trialEnds[this.step + 1]; row++) {
-      this.put(`points tried${times}`, { color: this.colors.ink, shape: "x" }, this.pixels(trials, factor, row));
+      this.put(
+        `points tried${times}`,
+        { color: this.colors.ink, shape: "x" },
+        this.pixels(trials, factor, row),
+      );
     }
     this.put(`carried velocity${times}`, { color, width: 2, dash: [6, 4] }, kept);
     /** @type {Pair} */
     const joint = [this.origin[0] + kept[0], this.origin[1] + kept[1]];
-    this.put(`gradient's push${times}`, { color, width: 2, dash: [0.5, 4] }, [taken[0] - kept[0], taken[1] - kept[1]], joint);
-    this.put(`look-ahead point${times}`, { color: this.colors.ink, shape: "diamond" }, this.pixels(ahead, factor));
+    this.put(
+      `gradient's push${times}`,
+      { color, width: 2, dash: [0.5, 4] },
+      [taken[0] - kept[0], taken[1] - kept[1]],
+      joint,
+    );
+    this.put(
+      `look-ahead point${times}`,
+      { color: this.colors.ink, shape: "diamond" },
+      this.pixels(ahead, factor),
+    );
     this.put(`step taken${times}`, { color, width: 3.5 }, taken);
   }
 
@@ -169,12 +216,15 @@ class Anatomy {
   key({ left, right, top }) {
     const { context, colors } = this;
     const width = (right - left) / 2;
-    [...this.drawn].reverse().forEach(([name, { color, width: thickness = 2, dash, shape }], index) => {
-      const [x, y] = [left + (index % 2) * width, top + 10 + 18 * Math.floor(index / 2)];
-      if (shape === "ring") mark(context, { color: colors.paper, shape: "circle" }, x + 13, y, 4, color);
-      else if (shape) mark(context, { color, shape }, x + 13, y, 3.5);
-      else arrow(context, [x + 1, y], [25, 0], color, Math.min(thickness, 2.5), dash);
-      write(context, name, x + 33, y, colors.ink, { width: width - 36 });
-    });
+    [...this.drawn]
+      .reverse()
+      .forEach(([name, { color, width: thickness = 2, dash, shape }], index) => {
+        const [x, y] = [left + (index % 2) * width, top + 10 + 18 * Math.floor(index / 2)];
+        if (shape === "ring")
+          mark(context, { color: colors.paper, shape: "circle" }, x + 13, y, 4, color);
+        else if (shape) mark(context, { color, shape }, x + 13, y, 3.5);
+        else arrow(context, [x + 1, y], [25, 0], color, Math.min(thickness, 2.5), dash);
+        write(context, name, x + 33, y, colors.ink, { width: width - 36 });
+      });
   }
 }

@@ -22,7 +22,14 @@ export class BoundaryView {
     this.regions = new Layer(this.element);
     this.examples = new Layer(this.element);
     this.numbers = new Layer(this.element);
-    this.element.append(element("div", "sw-key", element("span", {}, "● ■ training examples"), element("span", {}, "○ □ held out")));
+    this.element.append(
+      element(
+        "div",
+        "sw-key",
+        element("span", {}, "● ■ training examples"),
+        element("span", {}, "○ □ held out"),
+      ),
+    );
     this.picture = new OffscreenCanvas(PIXELS, PIXELS);
     this.image = new ImageData(PIXELS, PIXELS);
     /** @type {{index: number, box: Box, painted: number}[]} */
@@ -41,7 +48,12 @@ export class BoundaryView {
     this.regions.clear();
     const context = this.examples.clear();
     const indices = [...race.racers.keys()].filter((index) => !hidden.has(index));
-    const { columns, width, height } = tile(indices.length || 1, this.regions.width, this.regions.height - 24, 0.85);
+    const { columns, width, height } = tile(
+      indices.length || 1,
+      this.regions.width,
+      this.regions.height - 24,
+      0.85,
+    );
     const side = Math.max(20, Math.min(width - 12, height - 48));
     const reach = /** @type {Pair} */ ([-boundaries.reach, boundaries.reach]);
     this.panels = indices.map((index, panel) => {
@@ -50,13 +62,25 @@ export class BoundaryView {
       const box = { left, top, right: left + side, bottom: top + side };
       const [frame, racer] = [new Frame(box, [reach, reach]), race.racers[index]];
       mark(context, racer, left + 6, top - 11, 5);
-      write(context, racer.label, left + 16, top - 11, theme.colors.ink, { size: 14, weight: 600, width: side - 16 });
+      write(context, racer.label, left + 16, top - 11, theme.colors.ink, {
+        size: 14,
+        weight: 600,
+        width: side - 16,
+      });
       boundaries.examples.forEach((rows, heldOut) => {
         for (let i = 0; i < rows.length; i += 3) {
           if (Math.max(Math.abs(rows[i]), Math.abs(rows[i + 1])) > boundaries.reach) continue;
-          const [color, shape] = rows[i + 2] > 0 ? [theme.classes[1], "circle"] : [theme.classes[0], "square"];
+          const [color, shape] =
+            rows[i + 2] > 0 ? [theme.classes[1], "circle"] : [theme.classes[0], "square"];
           const look = { color: heldOut ? theme.colors.paper : color, shape };
-          mark(context, look, frame.x(rows[i]), frame.y(rows[i + 1]), Math.max(1.4, side / (heldOut ? 130 : 100)), heldOut ? color : undefined);
+          mark(
+            context,
+            look,
+            frame.x(rows[i]),
+            frame.y(rows[i + 1]),
+            Math.max(1.4, side / (heldOut ? 130 : 100)),
+            heldOut ? color : undefined,
+          );
         }
       });
       return { index, box, painted: -1 };
@@ -73,7 +97,12 @@ export class BoundaryView {
       const step = Math.min(Math.floor(time), scores.length / 3 - 1);
       const [frame, { left, right, bottom }] = [keyframe(frames, step), panel.box];
       if (frame !== panel.painted) {
-        this.paint(logits.subarray(frame * boundaries.size ** 2), panel.box, boundaries, scene.theme);
+        this.paint(
+          logits.subarray(frame * boundaries.size ** 2),
+          panel.box,
+          boundaries,
+          scene.theme,
+        );
         panel.painted = frame;
       }
       const [training, heldOut, accuracy] = scores.subarray(3 * step);
@@ -90,7 +119,11 @@ export class BoundaryView {
    * @param {Theme} theme
    */
   paint(logits, box, { size, perLogit }, theme) {
-    const [sides, ink, { data }] = [theme.classes.map(channels), channels(theme.colors.ink), this.image];
+    const [sides, ink, { data }] = [
+      theme.classes.map(channels),
+      channels(theme.colors.ink),
+      this.image,
+    ];
     const stride = (size - 1) / PIXELS;
     for (let row = 0; row < PIXELS; row++) {
       const v = (PIXELS - row - 0.5) * stride;
@@ -105,10 +138,13 @@ export class BoundaryView {
         const rise = logits[at + size] + (u - i) * farSlope - near;
         const logit = near + (v - j) * rise;
         const across = nearSlope + (v - j) * (farSlope - nearSlope);
-        const edge = Math.max(0, 1 - Math.abs(logit) / (Math.sqrt(across * across + rise * rise) * stride)) || 0;
+        const edge =
+          Math.max(0, 1 - Math.abs(logit) / (Math.sqrt(across * across + rise * rise) * stride)) ||
+          0;
         const [color, pixel] = [sides[logit > 0 ? 1 : 0], 4 * (row * PIXELS + column)];
         for (let c = 0; c < 3; c++) data[pixel + c] = color[c] + edge * (ink[c] - color[c]);
-        data[pixel + 3] = 10 + (80 * Math.abs(logit)) / (Math.abs(logit) + 1.5 * perLogit) + 170 * edge;
+        data[pixel + 3] =
+          10 + (80 * Math.abs(logit)) / (Math.abs(logit) + 1.5 * perLogit) + 170 * edge;
       }
     }
     this.picture.getContext("2d")?.putImageData(this.image, 0, 0);

@@ -29,8 +29,15 @@ export class ChartView {
     const { clientWidth: width, clientHeight: height } = this.element;
     if (!(width > 80 && height > 50)) return;
     const box = { left: 50, top: 10, right: width - 16, bottom: height - 24 };
-    const place = { width, height, box, xaxis: ticked(time.axis, width / 60), yaxis: ticked(metric.axis, height / 48) };
-    if (changed(this.plot, [place, scene.theme.colors])) drawStill(this.plot, [], place, scene.theme);
+    const place = {
+      width,
+      height,
+      box,
+      xaxis: ticked(time.axis, width / 60),
+      yaxis: ticked(metric.axis, height / 48),
+    };
+    if (changed(this.plot, [place, scene.theme.colors]))
+      drawStill(this.plot, [], place, scene.theme);
     const frame = new Frame(box, [time.axis.range, metric.axis.range]);
     // On a log axis whatever is too small to show, zero included, runs along the bottom.
     const lowest = metric.axis.type === "log" ? box.bottom : 1e6;

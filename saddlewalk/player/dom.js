@@ -49,7 +49,7 @@ export function drawing(outline, viewBox, className) {
 /**
  * @param {string} label
  * @param {() => void} action
- * @param {keyof ICONS} [iconName] shown in place of the label
+ * @param {keyof typeof ICONS} [iconName] shown in place of the label
  */
 export function button(label, action, iconName) {
   const made = element("button", { type: "button", class: "sw-button" }, label);
@@ -63,7 +63,7 @@ export function button(label, action, iconName) {
 
 /**
  * @param {HTMLElement} target
- * @param {keyof ICONS} name
+ * @param {keyof typeof ICONS} name
  * @param {string} label
  */
 export function setIcon(target, name, label) {

@@ -7,11 +7,12 @@ const NOTCHES = 400;
 let serial = 0;
 
 /** Each scale as the function that makes it even, and that function's inverse. */
-const SCALES = /** @type {Record<string, [(value: number) => number, (even: number) => number]>} */ ({
-  linear: [(value) => value, (even) => even],
-  log: [Math.log, Math.exp],
-  near_one: [(value) => -Math.log(1 - value), (even) => 1 - Math.exp(-even)],
-});
+const SCALES =
+  /** @type {Record<string, [(value: number) => number, (even: number) => number]>} */ ({
+    linear: [(value) => value, (even) => even],
+    log: [Math.log, Math.exp],
+    near_one: [(value) => -Math.log(1 - value), (even) => 1 - Math.exp(-even)],
+  });
 
 /**
  * @param {Control} control
@@ -63,7 +64,13 @@ function labelled(className, input, ...others) {
  * @param {(text: string) => void} commit
  */
 function typedBox(commit) {
-  const box = element("input", { type: "text", class: "sw-input", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const box = element("input", {
+    type: "text",
+    class: "sw-input",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
   let typing = false;
   box.oninput = () => {
     typing = true;
@@ -93,7 +100,12 @@ export function numberField(send) {
   let current;
   let sliding = false;
   const { box, fill } = typedBox((text) => send(current.path, text));
-  const range = element("input", { type: "range", class: "sw-range", min: "0", max: String(NOTCHES) });
+  const range = element("input", {
+    type: "range",
+    class: "sw-range",
+    min: "0",
+    max: String(NOTCHES),
+  });
   const { root, describe } = labelled("sw-number", box, range);
   const slid = () => valueAt(current, range.valueAsNumber / NOTCHES);
   range.oninput = () => {

@@ -32,17 +32,29 @@ export class FigureView {
     this.drawnWidth = width;
     const { message, theme } = this.shown;
     const { data, layout, label, aspect, click, stage } = message;
-    const height = Math.round(aspect ? width / aspect + 50 : Math.max(340, Math.min(innerHeight - 330, width * 0.75)));
+    const height = Math.round(
+      aspect ? width / aspect + 50 : Math.max(340, Math.min(innerHeight - 330, width * 0.75)),
+    );
     this.plot.setAttribute("aria-label", label);
     this.element.classList.toggle("sw-clickable", Boolean(click));
     const sized = { ...layout, width, height, template: theme.template, dragmode: false };
-    await window.Plotly.react(this.plot, data, sized, { displayModeBar: false, doubleClick: false });
+    await window.Plotly.react(this.plot, data, sized, {
+      displayModeBar: false,
+      doubleClick: false,
+    });
     this.element.dataset.stage = stage ?? "final";
     if (this.listening) return;
     this.listening = true;
     /** @type {any} */ (this.plot).on("plotly_click", (/** @type {any} */ { points: [point] }) => {
       const { click } = this.shown?.message ?? {};
-      if (click) this.send("pick", { ...click, ...point.data.meta, x: point.x, y: point.y, cell: point.pointNumber });
+      if (click)
+        this.send("pick", {
+          ...click,
+          ...point.data.meta,
+          x: point.x,
+          y: point.y,
+          cell: point.pointNumber,
+        });
     });
   }
 

@@ -23,7 +23,8 @@ const OPERATIONS = {
 function evaluate(program, variables) {
   /** @type {number[]} */
   const values = [];
-  for (const [name, a, b] of program) values.push(variables[name] ?? OPERATIONS[name](values[a], values[b]));
+  for (const [name, a, b] of program)
+    values.push(variables[name] ?? OPERATIONS[name](values[a], values[b]));
   return values[values.length - 1];
 }
 
@@ -79,7 +80,13 @@ export class FitView {
         context.globalAlpha = (scene.focus ?? index) === index ? 1 : 0.2;
         if (fit.features) {
           for (let i = 0; i < fit.features.length; i += 2) {
-            mark(context, racer, frame.x(fit.points[i]), up(fit.features[i], fit.features[i + 1]), 2.4);
+            mark(
+              context,
+              racer,
+              frame.x(fit.points[i]),
+              up(fit.features[i], fit.features[i + 1]),
+              2.4,
+            );
           }
           return;
         }

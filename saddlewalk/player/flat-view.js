@@ -76,7 +76,8 @@ export class FlatView {
       box: frameOf(index).box,
     });
     this.trails.set(tracksOf(split ? { ...scene, focus: null } : scene, place), theme);
-    this.inspected = race.inspector && !hidden.has(race.inspector.racer) ? frameOf(race.inspector.racer) : null;
+    this.inspected =
+      race.inspector && !hidden.has(race.inspector.racer) ? frameOf(race.inspector.racer) : null;
     this.drawSigns(scene, scenery);
     this.element.classList.toggle("sw-movable", Boolean(race.movable));
     this.placeHandle();
@@ -90,14 +91,31 @@ export class FlatView {
    */
   drawLandscape(scenery, bounds, theme) {
     const [count, split] = [this.panels.length || 1, this.panels.length > 0];
-    const [wholeWidth, wholeHeight] = [this.element.clientWidth, this.element.clientHeight - (this.scene?.race.inspector ? KEY_HEIGHT : 24)];
-    if (!changed(this.plot, [scenery.key, bounds, theme.colors, count, split, wholeWidth, wholeHeight])) return;
+    const [wholeWidth, wholeHeight] = [
+      this.element.clientWidth,
+      this.element.clientHeight - (this.scene?.race.inspector ? KEY_HEIGHT : 24),
+    ];
+    if (
+      !changed(this.plot, [
+        scenery.key,
+        bounds,
+        theme.colors,
+        count,
+        split,
+        wholeWidth,
+        wholeHeight,
+      ])
+    )
+      return;
     const [[left, right], [bottom, top]] = scenery.home;
     const aspect = scenery.square ? (right - left) / (top - bottom) : 1.3;
     const { columns, width, height } = tile(count, wholeWidth, wholeHeight, aspect);
-    const room = split ? { left: 34, top: 24, right: 6, bottom: 22 } : { left: 50, top: 6, right: 8, bottom: 46 };
+    const room = split
+      ? { left: 34, top: 24, right: 6, bottom: 22 }
+      : { left: 50, top: 6, right: 8, bottom: 46 };
     let [across, down] = [width - room.left - room.right, height - room.top - room.bottom];
-    if (scenery.square) [across, down] = [Math.min(across, down * aspect), Math.min(down, across / aspect)];
+    if (scenery.square)
+      [across, down] = [Math.min(across, down * aspect), Math.min(down, across / aspect)];
     [across, down] = [Math.max(12, Math.round(across)), Math.max(12, Math.round(down))];
     const x = Math.round((width + room.left - room.right - across) / 2);
     const y = Math.round((height + room.top - room.bottom - down) / 2);
@@ -120,10 +138,16 @@ export class FlatView {
         copy.style.translate = `${dx}px ${dy}px`;
         this.copies.append(copy);
       }
-      return new Frame({ left: x + dx, top: y + dy, right: box.right + dx, bottom: box.bottom + dy }, bounds);
+      return new Frame(
+        { left: x + dx, top: y + dy, right: box.right + dx, bottom: box.bottom + dy },
+        bounds,
+      );
     });
     const corner = this.frames[columns - 1].box;
-    Object.assign(this.zoomButtons.style, { left: `${corner.right - 36}px`, top: `${corner.top + 6}px` });
+    Object.assign(this.zoomButtons.style, {
+      left: `${corner.right - 36}px`,
+      top: `${corner.top + 6}px`,
+    });
     const under = this.frames[count - 1].box.bottom + room.bottom;
     this.key.style.top = `${under}px`;
     this.keyBox = { left: x, right: corner.right, top: under, bottom: under + KEY_HEIGHT };
@@ -150,7 +174,11 @@ export class FlatView {
       write(context, racer.label, left + 16, top - 11, theme.colors.ink, style);
     });
     const [low, high, spacing] = scenery.scale;
-    const names = { global: "★ minimum", local: "○ local minimum", saddle: scenery.curve ? "× maximum" : "× saddle" };
+    const names = {
+      global: "★ minimum",
+      local: "○ local minimum",
+      saddle: scenery.curve ? "× maximum" : "× saddle",
+    };
     const marks = Object.entries(names).filter(([kind]) => kind in scenery.marks);
     const hint = race.movable ? ["click to move the start"] : [];
     setText(this.scale, spacing ? `${high}, log scale` : high);
@@ -182,7 +210,10 @@ export class FlatView {
   pick(pixel, began, live) {
     const frame = this.frameAt(began);
     if (!frame) return;
-    const point = tidy(frame.toData(pixel), frame.bounds).slice(0, this.scene?.scenery?.curve ? 1 : 2);
+    const point = tidy(frame.toData(pixel), frame.bounds).slice(
+      0,
+      this.scene?.scenery?.curve ? 1 : 2,
+    );
     this.held = point;
     this.placeHandle();
     if (!live) this.held = null;
@@ -191,7 +222,11 @@ export class FlatView {
 
   /** @param {KeyboardEvent} event */
   nudge(event) {
-    const [way, path, frame] = [ARROW_KEYS[event.key], this.scene?.race.racers[0].path, this.frames[0]];
+    const [way, path, frame] = [
+      ARROW_KEYS[event.key],
+      this.scene?.race.racers[0].path,
+      this.frames[0],
+    ];
     if (!way || !path) return;
     event.preventDefault();
     /** @type {Pair} */
@@ -221,7 +256,9 @@ export class FlatView {
     const scale = clamp(share / factor, 1e-4, 100) / share;
     const [anchor, target] = [frame.toData(from), frame.toData(to)];
     const bounds = /** @type {Bounds} */ (
-      frame.bounds.map((edges, axis) => edges.map((edge) => anchor[axis] + (edge - target[axis]) * scale))
+      frame.bounds.map((edges, axis) =>
+        edges.map((edge) => anchor[axis] + (edge - target[axis]) * scale),
+      )
     );
     // Several events may come before the next picture, and each builds on the last.
     this.frames = this.frames.map(({ box }) => new Frame(box, bounds));

@@ -23,7 +23,8 @@ export function form(parent, send) {
     }
     for (const [key, widget] of old) if (!widgets.has(key)) widget.element.remove();
     [...widgets.values()].forEach((widget, index) => {
-      if (parent.children[index] !== widget.element) parent.insertBefore(widget.element, parent.children[index] ?? null);
+      if (parent.children[index] !== widget.element)
+        parent.insertBefore(widget.element, parent.children[index] ?? null);
     });
   };
 }
@@ -44,7 +45,8 @@ function holder(send, root, heading) {
       setText(heading, title);
       heading.hidden = !title;
       fill(children);
-      if (root instanceof HTMLDetailsElement && body.querySelector(".sw-error:not(:empty)")) root.open = true;
+      if (root instanceof HTMLDetailsElement && body.querySelector(".sw-error:not(:empty)"))
+        root.open = true;
     },
   };
 }
@@ -69,7 +71,11 @@ function racerRow(send) {
       const { title, detail = "", look, open, children, only } = control;
       current = control;
       if (look && changed(opener, [title, detail, look])) {
-        opener.replaceChildren(swatch(look), element("span", "sw-name", title), element("span", "sw-value", detail));
+        opener.replaceChildren(
+          swatch(look),
+          element("span", "sw-name", title),
+          element("span", "sw-value", detail),
+        );
         copy.ariaLabel = copy.title = `Duplicate ${title}`;
         remove.ariaLabel = remove.title = `Remove ${title}`;
       }
@@ -99,7 +105,13 @@ function table({ title, columns = [], rows = [] }) {
   );
   const headings = columns.map((text) => element("th", { scope: "col" }, text));
   const head = element("thead", {}, element("tr", {}, ...headings));
-  return element("table", "sw-table", element("caption", {}, title), head, element("tbody", {}, ...lines));
+  return element(
+    "table",
+    "sw-table",
+    element("caption", {}, title),
+    head,
+    element("tbody", {}, ...lines),
+  );
 }
 
 /** @type {Record<string, (send: Send, path: string) => Widget>} */
@@ -133,7 +145,9 @@ const WIDGETS = {
       update({ title, groups, value, primary }) {
         group.ariaLabel = title;
         group.classList.toggle("sw-answers", Boolean(primary));
-        setToggles(group, Object.fromEntries(groups?.[0][1] ?? []), [value], (name) => send(path, name));
+        setToggles(group, Object.fromEntries(groups?.[0][1] ?? []), [value], (name) =>
+          send(path, name),
+        );
       },
     };
   },
@@ -146,7 +160,11 @@ const WIDGETS = {
     return {
       element: list,
       update({ rows = [] }) {
-        list.replaceChildren(...rows.map(({ look, cells }) => element("span", {}, ...(look ? [swatch(look)] : []), cells[0])));
+        list.replaceChildren(
+          ...rows.map(({ look, cells }) =>
+            element("span", {}, ...(look ? [swatch(look)] : []), cells[0]),
+          ),
+        );
       },
     };
   },

@@ -22,7 +22,8 @@ export function listenForGestures(target, { pick, canPick, move }) {
 
   /** @returns {[Pair, number]} the middle of the pointers, and how far apart they are */
   const grip = () => {
-    const [[x0, y0], [x1, y1] = [x0, y0]] = [...pointers.values()];
+    const held = [...pointers.values()];
+    const [[x0, y0], [x1, y1]] = [held[0], held[1] ?? held[0]];
     return [[(x0 + x1) / 2, (y0 + y1) / 2], Math.hypot(x1 - x0, y1 - y0) || 1];
   };
 

@@ -2,7 +2,16 @@
 
 import { inspectedStep } from "./anatomy.js";
 import { ChartView } from "./chart-view.js";
-import { button, changed, element, format, select, setChoices, setText, setToggles } from "./dom.js";
+import {
+  button,
+  changed,
+  element,
+  format,
+  select,
+  setChoices,
+  setText,
+  setToggles,
+} from "./dom.js";
 import { numberField } from "./fields.js";
 import { swatch } from "./paint.js";
 
@@ -18,12 +27,24 @@ export class Inspector {
     this.heading = element("h3", "sw-step-title");
     this.layers = element("div", { class: "sw-toggles", role: "group", "aria-label": "Layers" });
     this.rate = numberField(send);
-    this.lines = element("ol", { class: "sw-lines", tabindex: "0", "aria-label": "The update rule, line by line" });
+    this.lines = element("ol", {
+      class: "sw-lines",
+      tabindex: "0",
+      "aria-label": "The update rule, line by line",
+    });
     this.facts = element("dl", "sw-facts");
     this.element = element(
       "section",
       { class: "sw-inspector", "aria-label": "Step inspector" },
-      element("div", "sw-row", this.who, this.picker, this.heading, this.layers, button("Close the inspector", () => send("view.inspect", null), "close")),
+      element(
+        "div",
+        "sw-row",
+        this.who,
+        this.picker,
+        this.heading,
+        this.layers,
+        button("Close the inspector", () => send("view.inspect", null), "close"),
+      ),
       this.rate.element,
       this.lines,
       this.facts,
@@ -48,23 +69,40 @@ export class Inspector {
     this.inspection = inspection;
     this.filled = -1;
     this.who.replaceChildren(swatch(racer));
-    setChoices(this.picker, Object.fromEntries(race.racers.map(({ label }, i) => [i, label])), String(inspection.racer));
+    setChoices(
+      this.picker,
+      Object.fromEntries(race.racers.map(({ label }, i) => [i, label])),
+      String(inspection.racer),
+    );
     this.picker.title = inspection.summary;
     setToggles(this.layers, inspection.layers, inspection.shown, (name) => {
       const shown = this.inspection?.shown ?? [];
-      this.send("view.layers", shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name]);
+      this.send(
+        "view.layers",
+        shown.includes(name) ? shown.filter((other) => other !== name) : [...shown, name],
+      );
     });
     if (race.rate) this.rate.update(race.rate);
     if (changed(this.lines, inspection.lines)) this.typeset(inspection);
     this.facts.hidden = !inspection.lens;
 
-    const looks = [{ color: racer.color, shape: "circle" }, { color: theme.colors.muted, shape: "square" }];
+    const looks = [
+      { color: racer.color, shape: "circle" },
+      { color: theme.colors.muted, shape: "square" },
+    ];
     const { rates } = inspection;
     const coordinates = rates.names.map((label, axis) => ({ ...racer, ...looks[axis], label }));
-    this.chartTitle.replaceChildren(rates.title, ...coordinates.flatMap((look) => [swatch(look), look.label]));
+    this.chartTitle.replaceChildren(
+      rates.title,
+      ...coordinates.flatMap((look) => [swatch(look), look.label]),
+    );
     /** @type {Series} */
     const steps = { axis: { type: "linear", range: [0, race.steps] }, guide: null, values: [] };
-    this.chart.show({ ...scene, race: { ...race, racers: coordinates }, hidden: new Set(), focus: null }, rates, steps);
+    this.chart.show(
+      { ...scene, race: { ...race, racers: coordinates }, hidden: new Set(), focus: null },
+      rates,
+      steps,
+    );
   }
 
   /** @param {Inspection} inspection */
@@ -118,7 +156,8 @@ export class Inspector {
       "Descent is stable below 2/λ =": format(lens.stableRate[step]),
     };
     const texts = Object.entries(facts).flat();
-    if (changed(this.facts, dim)) this.facts.replaceChildren(...texts.map((_, i) => element(i % 2 ? "dd" : "dt")));
+    if (changed(this.facts, dim))
+      this.facts.replaceChildren(...texts.map((_, i) => element(i % 2 ? "dd" : "dt")));
     texts.forEach((text, i) => {
       setText(this.facts.children[i], text);
     });

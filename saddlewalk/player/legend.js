@@ -29,7 +29,12 @@ export class Legend {
    */
   show({ race, hidden }, metric) {
     this.metric = metric;
-    if (changed(this, race.racers.map(({ label, color, shape }) => [label, color, shape]))) {
+    if (
+      changed(
+        this,
+        race.racers.map(({ label, color, shape }) => [label, color, shape]),
+      )
+    ) {
       this.rows = race.racers.map((racer, index) => this.makeRow(racer, index));
       this.element.replaceChildren(...this.rows.map(({ row }) => row));
     }

@@ -31,25 +31,24 @@ const themes = fetch(asset("themes.json")).then((response) => response.json());
 
 const wire = new Wire();
 /** A race and its scenery come in two messages, in either order. */
-const stage = { /** @type {Scenery | null} */ scenery: null, show: () => {} };
+const stage = { scenery: /** @type {Scenery | null} */ (null), show: () => {} };
 
 /** @type {Record<string, () => Part>} */
 const PARTS = {
   wire() {
     // Python cannot tell Back from a late message, so the browser says which it was.
-    const goneBack = () => wire.send("address", location.search);
+    const { pathname } = location;
+    const goneBack = () => location.pathname === pathname && wire.send("address", location.search);
     addEventListener("popstate", goneBack);
+    wire.hangUp();
     return {
-      update(answer, _, host) {
-        wire.post = (message) => host.setStateValue("edits", message);
-        wire.hear(answer);
+      update({ session }, _, host) {
+        wire.connect(session, (message) => host.setStateValue("edits", message));
       },
-      destroy() {
-        removeEventListener("popstate", goneBack);
-        wire.hangUp();
-      },
+      destroy: () => removeEventListener("popstate", goneBack),
     };
   },
+  answer: () => ({ update: ({ serial }) => wire.hear(serial) }),
   scenery: () => ({
     update(scenery) {
       stage.scenery = scenery;
@@ -106,10 +105,12 @@ export default async function render(host) {
   const part = mounted.get(parentElement) ?? PARTS[message.part]();
   mounted.set(parentElement, part);
   if (part.element && !part.element.isConnected) parentElement.append(part.element);
-  if (parentElement.isConnected) part.update(message, applyTheme(known, isDark(parentElement)), host);
+  if (parentElement.isConnected)
+    part.update(message, applyTheme(known, isDark(parentElement)), host);
+  // Streamlit also calls this when a newer message overtakes one, and then the part must stay.
   return () => {
-    part.destroy?.();
-    part.element?.remove();
-    mounted.delete(parentElement);
+    setTimeout(() => {
+      if (!parentElement.isConnected && mounted.delete(parentElement)) part.destroy?.();
+    });
   };
 }

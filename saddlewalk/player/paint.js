@@ -153,6 +153,7 @@ export function write(context, text, x, y, color, style = {}) {
  */
 export function landmark(context, kind, x, y, { colors }) {
   if (kind === "global") mark(context, { color: colors.ink, shape: "star" }, x, y, 7, colors.paper);
-  else if (kind === "local") mark(context, { color: colors.paper, shape: "circle" }, x, y, 3, colors.ink);
+  else if (kind === "local")
+    mark(context, { color: colors.paper, shape: "circle" }, x, y, 3, colors.ink);
   else mark(context, { color: colors.muted, shape: "x" }, x, y, 4);
 }

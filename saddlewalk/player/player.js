@@ -53,7 +53,10 @@ export class Player {
     this.chart = new ChartView(seek);
     this.fit = new FitView();
     this.inspector = new Inspector(send, seek);
-    this.legend = new Legend((index) => this.point(index), (index) => this.hide(index));
+    this.legend = new Legend(
+      (index) => this.point(index),
+      (index) => this.hide(index),
+    );
 
     this.title = element("h2", "sw-title");
     this.subtitle = element("p", "sw-subtitle");
@@ -61,11 +64,26 @@ export class Player {
     this.pick = select("", (value) => send(`view.${this.scene?.race.pick?.name}`, value));
     this.pickLabel = element("label", "sw-row", "", this.pick);
     this.views = element("div", { class: "sw-toggles", role: "group", "aria-label": "View" });
-    this.actions = Object.entries(ACTIONS).map(([name, title]) => ({ name, element: button(title, () => this.act(name)) }));
+    this.actions = Object.entries(ACTIONS).map(([name, title]) => ({
+      name,
+      element: button(title, () => this.act(name)),
+    }));
     this.metric = select("Chart", (value) => this.choose("metric", value));
     this.time = select("Against", (value) => this.choose("time", value));
-    this.stage = element("div", "sw-stage", this.flat.element, this.solid.element, this.boundaries.element, this.flow.element);
-    const chartCard = element("div", "sw-card", element("div", "sw-row sw-card-title", this.metric, "against", this.time), this.chart.element);
+    this.stage = element(
+      "div",
+      "sw-stage",
+      this.flat.element,
+      this.solid.element,
+      this.boundaries.element,
+      this.flow.element,
+    );
+    this.chartCard = element(
+      "div",
+      "sw-card",
+      element("div", "sw-row sw-card-title", this.metric, "against", this.time),
+      this.chart.element,
+    );
     this.screen = element("div", "sw-screen");
     this.transport = new Transport(this.clock, this.screen);
     this.screen.append(
@@ -73,7 +91,13 @@ export class Player {
         "div",
         "sw-bar",
         this.title,
-        element("div", "sw-row", this.pickLabel, this.views, ...this.actions.map((action) => action.element)),
+        element(
+          "div",
+          "sw-row",
+          this.pickLabel,
+          this.views,
+          ...this.actions.map((action) => action.element),
+        ),
         this.subtitle,
       ),
       element("div", "sw-main", this.stage, this.note),
@@ -82,12 +106,17 @@ export class Player {
         "div",
         "sw-side",
         this.inspector.element,
-        element("div", "sw-cards", chartCard, this.inspector.chartCard, this.fit.element),
+        element("div", "sw-cards", this.chartCard, this.inspector.chartCard, this.fit.element),
         this.legend.element,
       ),
     );
     this.results = element("div", "sw-results");
-    this.element = element("div", { class: "sw sw-player", "data-testid": "player" }, this.screen, this.results);
+    this.element = element(
+      "div",
+      { class: "sw sw-player", "data-testid": "player" },
+      this.screen,
+      this.results,
+    );
 
     this.resizes = new ResizeObserver(() => this.refresh());
     for (const part of [this.stage, this.chart.element]) this.resizes.observe(part);
@@ -109,7 +138,8 @@ export class Player {
     if (!before) this.window = race.window ?? null;
     else if (this.window && String(before.scenery?.home) !== String(scenery?.home)) this.zoom(null);
     for (const name of /** @type {Choice[]} */ (["view", "metric", "time"])) {
-      if (!(this.chosen[name] in race.choices[name]) || (fresh && race.lesson)) this.chosen[name] = race.chosen[name];
+      if (!(this.chosen[name] in race.choices[name]) || (fresh && race.lesson))
+        this.chosen[name] = race.chosen[name];
     }
     this.scene = { race, scenery, theme, hidden: new Set(), focus: null };
     this.clock.resize(race.steps);
@@ -184,15 +214,26 @@ export class Player {
   /** @param {Scene} scene */
   layOut(scene) {
     const { race, scenery } = scene;
-    scene.hidden = new Set(race.racers.flatMap(({ color, shape }, i) => (this.hiddenLooks.has(color + shape) ? [i] : [])));
-    scene.focus = race.inspector?.racer ?? (scene.hidden.has(this.pointedAt ?? -1) ? null : this.pointedAt);
+    scene.hidden = new Set(
+      race.racers.flatMap(({ color, shape }, i) =>
+        this.hiddenLooks.has(color + shape) ? [i] : [],
+      ),
+    );
+    scene.focus =
+      race.inspector?.racer ?? (scene.hidden.has(this.pointedAt ?? -1) ? null : this.pointedAt);
     // Until Python has sent what a new choice needs, the last one stays.
-    const ready = { boundaries: race.boundaries, flow: race.flow }[this.chosen.view] ?? (["boundaries", "flow"].includes(this.chosen.view) ? null : scenery);
+    const ready =
+      { boundaries: race.boundaries, flow: race.flow }[this.chosen.view] ??
+      (["boundaries", "flow"].includes(this.chosen.view) ? null : scenery);
     const view = ready ? this.chosen.view : race.chosen.view;
     const metric = race.metrics[this.chosen.metric] ?? race.metrics[race.chosen.metric];
     const time = race.times[this.chosen.time] ?? race.times[race.chosen.time];
     this.showBar(race);
-    Object.assign(this.element.dataset, { view, lesson: race.lesson ?? "", inspecting: String(Boolean(race.inspector)) });
+    Object.assign(this.element.dataset, {
+      view,
+      lesson: race.lesson ?? "",
+      inspecting: String(Boolean(race.inspector)),
+    });
     this.transport.element.inert = race.lesson === "waiting";
     setText(this.note, ["contour", "3d"].includes(view) ? race.note : "");
 
@@ -200,17 +241,22 @@ export class Player {
     const fit = scenery?.fit;
     /** @type {[{element: HTMLElement, draw(time: number, preview: boolean): void}, unknown, () => void][]} */
     const parts = [
-      [this.flat, ["contour", "both", "split"].includes(view), () => this.flat.show(scene, this.window, view === "split")],
+      [
+        this.flat,
+        ["contour", "both", "split"].includes(view),
+        () => this.flat.show(scene, this.window, view === "split"),
+      ],
       [this.solid, ["3d", "both"].includes(view), () => this.solid.show(scene)],
       [this.boundaries, view === "boundaries", () => this.boundaries.show(scene)],
       [this.flow, view === "flow", () => this.flow.show(scene)],
       [this.legend, !inspector, () => this.legend.show(scene, metric)],
       [this.inspector, inspector, () => inspector && this.inspector.show(scene, inspector)],
-      [this.chart, true, () => this.chart.show(scene, metric, time)],
+      [this.chart, !(inspector && fit), () => this.chart.show(scene, metric, time)],
       [this.fit, fit, () => fit && this.fit.show(scene, fit)],
     ];
     for (const [part, shown] of parts) part.element.hidden = !shown;
     this.inspector.chartCard.hidden = !inspector;
+    this.chartCard.hidden = this.chart.element.hidden;
     for (const [, shown, show] of parts) if (shown) show();
     this.onShow = parts.flatMap(([part, shown]) => (shown ? [part] : []));
   }
@@ -220,7 +266,9 @@ export class Player {
     setText(this.title, race.title ?? "");
     setText(this.subtitle, race.subtitle ?? "");
     this.title.hidden = !race.title;
-    setToggles(this.views, race.choices.view, [this.chosen.view], (name) => this.choose("view", name));
+    setToggles(this.views, race.choices.view, [this.chosen.view], (name) =>
+      this.choose("view", name),
+    );
     setChoices(this.metric, race.choices.metric, this.chosen.metric);
     setChoices(this.time, race.choices.time, this.chosen.time);
     for (const { name, element } of this.actions) {
@@ -243,7 +291,11 @@ export class Player {
     const preview = performance.now() < this.previewUntil && clock.time < clock.steps;
     for (const part of this.onShow) part.draw(clock.time, preview);
     this.transport.draw();
-    Object.assign(this.element.dataset, { step: clock.step, playing: clock.playing, updates: this.updates });
+    Object.assign(this.element.dataset, {
+      step: clock.step,
+      playing: clock.playing,
+      updates: this.updates,
+    });
     const finished = scene.race.lesson === "playing" && clock.time === clock.steps;
     if (finished && changed(clock, scene.race.take)) this.send("finished", scene.race.take);
   }

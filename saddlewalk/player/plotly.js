@@ -21,13 +21,18 @@ export function drawStill(target, data, { width, height, box, xaxis, yaxis }, th
 }
 
 /**
- * The axis with about `count` ticks, which on a log axis fall on whole decades.
+ * The axis with about `count` ticks, which on a log axis are round numbers.
  * @param {Series["axis"]} axis
  * @param {number} count
  */
 export function ticked(axis, count) {
-  const dtick = Math.ceil((axis.range[1] - axis.range[0]) / count);
-  return axis.type === "log" ? { ...axis, dtick } : { ...axis, nticks: Math.ceil(count) + 1 };
+  const decades = axis.range[1] - axis.range[0];
+  const dtick = 3 * decades <= count ? "D2" : Math.ceil(decades / count);
+  // The hair of extra range keeps a tick that lies exactly on the top edge.
+  const range = [axis.range[0], axis.range[1] + 1e-3];
+  return axis.type === "log"
+    ? { ...axis, range, dtick, minorloglabels: "complete" }
+    : { ...axis, nticks: Math.ceil(count) + 1 };
 }
 
 export function hasWebGL() {

@@ -20,7 +20,8 @@ export class Relief {
   height(x, y) {
     const u = (x - this.box.left) / this.cellX;
     const v = (y - this.box.top) / this.cellY;
-    if (!(u > -1e-6 && v > -1e-6 && u < this.last + 1e-6 && v < this.last + 1e-6)) return Number.NaN;
+    if (!(u > -1e-6 && v > -1e-6 && u < this.last + 1e-6 && v < this.last + 1e-6))
+      return Number.NaN;
     const i = clamp(Math.floor(u), 0, this.last - 1);
     const j = clamp(Math.floor(v), 0, this.last - 1);
     const near = this.rows[j][i] + (u - i) * (this.rows[j][i + 1] - this.rows[j][i]);
@@ -90,11 +91,16 @@ export class Relief {
   pick(camera, [x, y]) {
     /** @type {(i: number, j: number) => Pair} */
     const place = (i, j) => [this.box.left + i * this.cellX, this.box.top + j * this.cellY];
-    const seen = this.rows.map((row, j) => Array.from(row, (z, i) => camera.project(...place(i, j), z)));
+    const seen = this.rows.map((row, j) =>
+      Array.from(row, (z, i) => camera.project(...place(i, j), z)),
+    );
     let [nearest, found] = [Number.POSITIVE_INFINITY, /** @type {Pair | null} */ (null)];
     for (let j = 0; j < this.last; j++) {
       for (let i = 0; i < this.last; i++) {
-        for (const [corner, way] of [[0, 1], [1, -1]]) {
+        for (const [corner, way] of [
+          [0, 1],
+          [1, -1],
+        ]) {
           const [ci, cj] = [i + corner, j + corner];
           const [a, b, c] = [seen[cj][ci], seen[cj][ci + way], seen[cj + way][ci]];
           const area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);

@@ -6,7 +6,9 @@ import { swatch } from "./paint.js";
 
 /** @param {Race} race */
 export function scoreboard({ racers, scoreboard: { columns, rows } }) {
-  const headings = ["Racer", "Outcome", ...columns].map((text) => element("th", { scope: "col" }, text));
+  const headings = ["Racer", "Outcome", ...columns].map((text) =>
+    element("th", { scope: "col" }, text),
+  );
   const lines = rows.map(({ racer: index, cells }) => {
     const racer = racers[index];
     return element(

@@ -31,24 +31,43 @@ export class SolidView {
     this.draped = new WeakMap();
     /** @type {[string, number, number][]} */
     this.signs = [];
-    this.turned = false;
+    /** Once the user has handled the camera, it is theirs. */
+    this.handled = false;
     /** @type {Pair} */
     let pressed = [0, 0];
     // Plotly's own 3-D click misses quick ones, so the point is picked from the grid.
-    this.element.addEventListener("pointerdown", (event) => {
-      pressed = pointerIn(event, this.element);
-    }, true);
-    this.element.addEventListener("pointerup", (event) => {
-      const [pixel, { scene, relief, camera }] = [pointerIn(event, this.element), this];
-      if (Math.hypot(pixel[0] - pressed[0], pixel[1] - pressed[1]) > 5) this.turned = true;
-      else if (!event.button && scene?.race.movable && relief && camera) {
-        const [point, { left, right, top, bottom }] = [relief.pick(camera, pixel), relief.box];
-        if (point) moveStart(tidy(point, [[left, right], [top, bottom]]), false);
-      }
-    }, true);
-    this.element.addEventListener("wheel", () => {
-      this.turned = true;
-    }, { capture: true, passive: true });
+    this.element.addEventListener(
+      "pointerdown",
+      (event) => {
+        pressed = pointerIn(event, this.element);
+      },
+      true,
+    );
+    this.element.addEventListener(
+      "pointerup",
+      (event) => {
+        const [pixel, { scene, relief, camera }] = [pointerIn(event, this.element), this];
+        const still = Math.hypot(pixel[0] - pressed[0], pixel[1] - pressed[1]) <= 5;
+        if (still && !event.button && scene?.race.movable && relief && camera) {
+          const [point, { left, right, top, bottom }] = [relief.pick(camera, pixel), relief.box];
+          if (point)
+            moveStart(
+              tidy(point, [
+                [left, right],
+                [top, bottom],
+              ]),
+              false,
+            );
+        }
+      },
+      true,
+    );
+    for (const name of ["pointerdown", "wheel"]) {
+      this.element.addEventListener(name, () => Object.assign(this, { handled: true }), {
+        capture: true,
+        passive: true,
+      });
+    }
   }
 
   /** @param {Scene} scene */
@@ -56,7 +75,8 @@ export class SolidView {
     const { scenery, theme } = scene;
     this.supported ??= hasWebGL();
     if (!this.supported) {
-      const text = "The 3-D view needs WebGL, which this browser does not offer. The other views work.";
+      const text =
+        "The 3-D view needs WebGL, which this browser does not offer. The other views work.";
       this.element.replaceChildren(element("p", "sw-empty", text));
     }
     if (!this.supported || !scenery?.solid) return;
@@ -68,11 +88,21 @@ export class SolidView {
     }
     this.relief = new Relief(scenery.solid.data[0]);
     this.draped = new WeakMap();
-    const layout = { ...structuredClone(scenery.solid.layout), width, height, template: theme.template };
+    const layout = {
+      ...structuredClone(scenery.solid.layout),
+      width,
+      height,
+      template: theme.template,
+    };
     // A narrow panel needs the camera further back to hold the whole surface.
     const back = Math.max(1, (1.02 * height) / width);
-    const eye = Object.fromEntries(Object.entries(FIRST_EYE).map(([axis, at]) => [axis, at * back]));
-    layout.scene.camera = (this.turned && cameraPose(this.plot)) || { eye, center: { x: 0, y: 0, z: -0.2 } };
+    const eye = Object.fromEntries(
+      Object.entries(FIRST_EYE).map(([axis, at]) => [axis, at * back]),
+    );
+    layout.scene.camera = (this.handled && cameraPose(this.plot)) || {
+      eye,
+      center: { x: 0, y: 0, z: -0.2 },
+    };
     const config = { displayModeBar: false, plotGlPixelRatio: Math.min(2, devicePixelRatio * 1.5) };
     window.Plotly.react(this.plot, scenery.solid.data, layout, config).then(() => {
       onSceneRender(this.plot, () => this.follow());
@@ -112,14 +142,15 @@ export class SolidView {
     });
     this.trails.set(tracks, scene.theme);
     const [startX, startY] = scene.race.racers[0].path;
-    this.signs = Object.entries({ ...scene.scenery.marks, start: [[startX, startY]] }).flatMap(([kind, points]) =>
-      points.flatMap(([x, y]) => {
-        const z = relief.height(x, y);
-        const [across, down] = camera.project(x, y, z);
-        /** @type {[string, number, number]} */
-        const sign = [kind, across, down];
-        return Number.isNaN(across) || relief.hides(x, y, z, camera.eye) ? [] : [sign];
-      }),
+    this.signs = Object.entries({ ...scene.scenery.marks, start: [[startX, startY]] }).flatMap(
+      ([kind, points]) =>
+        points.flatMap(([x, y]) => {
+          const z = relief.height(x, y);
+          const [across, down] = camera.project(x, y, z);
+          /** @type {[string, number, number]} */
+          const sign = [kind, across, down];
+          return Number.isNaN(across) || relief.hides(x, y, z, camera.eye) ? [] : [sign];
+        }),
     );
   }
 

@@ -7,7 +7,8 @@
  */
 export function applyTheme(themes, dark) {
   const [theme, { style }] = [themes[dark ? "dark" : "light"], document.documentElement];
-  for (const [name, color] of Object.entries(theme.colors)) style.setProperty(`--sw-${name}`, color);
+  for (const [name, color] of Object.entries(theme.colors))
+    style.setProperty(`--sw-${name}`, color);
   style.setProperty("--sw-scheme", dark ? "dark" : "light");
   return theme;
 }

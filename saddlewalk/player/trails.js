@@ -53,7 +53,12 @@ function* outlines({ xy, sight, box }, first, last, wanted) {
       const [dx, dy] = [x1 - x0, y1 - y0];
       const part = crossing(box, x0, y0, dx, dy);
       if (!part) continue;
-      [x1, y1, x0, y0] = [x0 + part[1] * dx, y0 + part[1] * dy, x0 + part[0] * dx, y0 + part[0] * dy];
+      [x1, y1, x0, y0] = [
+        x0 + part[1] * dx,
+        y0 + part[1] * dy,
+        x0 + part[0] * dx,
+        y0 + part[0] * dy,
+      ];
     }
     if (!count || !(Math.abs(x0 - penX) + Math.abs(y0 - penY) < 0.7)) path.moveTo(x0, y0);
     path.lineTo(x1, y1);

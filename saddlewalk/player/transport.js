@@ -13,21 +13,34 @@ export class Transport {
     this.clock = clock;
     this.playButton = button("Play", () => clock.toggle(), "play");
     this.playButton.classList.add("sw-primary");
-    this.scrubber = element("input", { type: "range", class: "sw-range", "aria-label": "Step", min: "0" });
+    this.scrubber = element("input", {
+      type: "range",
+      class: "sw-range",
+      "aria-label": "Step",
+      min: "0",
+    });
     this.scrubber.oninput = () => clock.seek(this.scrubber.valueAsNumber);
     this.counter = element("span", "sw-counter");
     const speed = select("Speed", (value) => {
       clock.speed = Number(value);
     });
     setChoices(speed, SPEEDS, "1.0");
-    this.loopButton = button("Loop", () => {
-      clock.loop = !clock.loop;
-      clock.wake();
-    }, "loop");
-    const fullScreen = button("Full screen", () => {
-      if (document.fullscreenElement) document.exitFullscreen();
-      else screen.requestFullscreen();
-    }, "full");
+    this.loopButton = button(
+      "Loop",
+      () => {
+        clock.loop = !clock.loop;
+        clock.wake();
+      },
+      "loop",
+    );
+    const fullScreen = button(
+      "Full screen",
+      () => {
+        if (document.fullscreenElement) document.exitFullscreen();
+        else screen.requestFullscreen();
+      },
+      "full",
+    );
     fullScreen.hidden = !document.fullscreenEnabled;
     this.element = element(
       "div",
@@ -50,7 +63,8 @@ export class Transport {
   press(event) {
     const { clock } = this;
     const target = /** @type {Element} */ (event.target);
-    const typing = target !== this.scrubber && target.closest("input, select, textarea, [role=dialog]");
+    const typing =
+      target !== this.scrubber && target.closest("input, select, textarea, [role=dialog]");
     if (typing || this.element.inert || event.defaultPrevented) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const stride = event.shiftKey ? 10 : 1;

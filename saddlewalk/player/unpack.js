@@ -22,7 +22,11 @@ export function unpack(bytes) {
     if (!value?.$array) return value;
     /** @type {[string, number, number[]]} */
     const [type, offset, shape] = value.$array;
-    const flat = new ARRAYS[type](body, offset, shape.reduce((count, size) => count * size, 1));
+    const flat = new ARRAYS[type](
+      body,
+      offset,
+      shape.reduce((count, size) => count * size, 1),
+    );
     if (key !== "z") return flat;
     const [rows, width] = shape;
     return Array.from({ length: rows }, (_, row) => flat.subarray(row * width, (row + 1) * width));

@@ -16,15 +16,25 @@ export class Wire {
     const last = this.unanswered.at(-1);
     if (last?.live && last.path === path && last.serial > this.sent) this.unanswered.pop();
     this.unanswered.push({ serial: ++this.serial, path, value, live });
+    this.tell();
     // Anything but a drag goes at once, and so stops whatever long work is under way.
     if (!live || this.unanswered[0].serial > this.sent) this.flush();
   };
 
-  /** @param {{session: string, serial: number}} answer the last edit that Python has applied */
-  hear({ session, serial }) {
-    if (session !== this.session) this.sent = 0; // the server has restarted
-    this.session = session;
+  /**
+   * @param {string} session
+   * @param {(message: object) => void} post
+   */
+  connect(session, post) {
+    const renewed = session !== this.session; // as when the server has restarted
+    [this.session, this.post] = [session, post];
+    if (renewed && this.unanswered.length) this.flush();
+  }
+
+  /** @param {number} serial the last edit that Python has applied */
+  hear(serial) {
     this.unanswered = this.unanswered.filter((edit) => edit.serial > serial);
+    this.tell();
     if (this.unanswered[0]?.serial > this.sent) this.flush();
   }
 
@@ -36,7 +46,14 @@ export class Wire {
 
   /** Edits made on one page mean nothing on the next. */
   hangUp() {
+    this.session = "";
     this.post = null;
     this.unanswered = [];
+    this.tell();
+  }
+
+  /** The style sheet shows when an answer is slow in coming. */
+  tell() {
+    document.documentElement.dataset.waiting = String(this.unanswered.length > 0);
   }
 }

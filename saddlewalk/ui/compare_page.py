@@ -186,7 +186,10 @@ def _coarse_then_fine(
 
 def _knobs(visit: Visit, desk: Desk, bench: Bench, study: Study) -> None:
     if study.racer is None:
-        text = "A map needs a racer with two continuous knobs. Add Momentum or Adam, or give a racer a decaying schedule."
+        text = (
+            "A map needs a racer with two continuous knobs. Add Momentum or Adam, or give a "
+            "racer a decaying schedule."
+        )
         component.form("findings", [control("note", "none", text)])
         return
     choices = study.racer, (study.across, study.up), study.score, study.color

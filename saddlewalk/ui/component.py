@@ -58,6 +58,11 @@ class Wire:
         """Edits made on one page mean nothing on the next, so it gets a wire of its own."""
         self.session, self.live = secrets.token_hex(4), False
 
+    def connect(self) -> None:
+        """First on the page, so that an edit can interrupt long work."""
+        message = pack({"part": "wire", "session": self.session})
+        _mount(key="wire", data=message, on_edits_change=lambda: None)
+
     def acknowledge(self) -> None:
-        answer = pack({"part": "wire", "session": self.session, "serial": self.applied})
-        _mount(key="wire", data=answer, on_edits_change=lambda: None)
+        """Last on the page, so that a drag's next edit does not interrupt this one's picture."""
+        show("answer", pack({"part": "answer", "serial": self.applied}))

@@ -32,7 +32,8 @@ def gradient_check_fold(experiment: Experiment) -> None:
         possible = possible_mistakes(experiment)
         st.write(
             "Central differences against the exact gradient, at the start. Long steps meet "
-            "curvature and short ones rounding. A surface with an L2 penalty or dropout lets you plant a mistake."
+            "curvature and short ones rounding. A surface with an L2 penalty or dropout lets you "
+            "plant a mistake."
         )
         mistakes = [
             name

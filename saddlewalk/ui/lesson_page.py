@@ -32,7 +32,7 @@ class Seat:
         experiment = work.keep(
             ("lesson", self.lesson.name, self.index), lambda: self.part.experiment
         )
-        self.desk = Desk("race", experiment, Options(**self.part.view))
+        self.desk = Desk("race", experiment)
 
     @property
     def part(self) -> Part:
@@ -97,6 +97,7 @@ def _apply(seat: Seat, path: str, value: Any) -> Seat:
         return Seat(seat.neighbour(-1 if path == "previous" else 1) or seat.lesson)
     if path == "predict" and value in seat.part.choices:
         seat.prediction, seat.watched = value, seat.part.mistakes is not None
+        seat.desk.options = Options(**seat.part.view)  # any sooner, it could give the answer away
     elif path == "skip" or (path == "finished" and value == seat.take):
         seat.watched = True
     elif path.startswith("view."):

@@ -35,13 +35,14 @@ def show_page() -> None:
     wire = st.session_state.setdefault("line", Wire())
     with st.container(key="unseen-frame"):
         st.html(_STYLE)
-        wire_slot = st.container()
+        wire.connect()
+        answer = st.container()
     with st.container(key="notices"):
         alerts, progress = st.empty(), st.empty()
     visit = Visit(name, pages, wire, alerts)
     with work.taking_turns(progress):
         show(visit)
-        with wire_slot:
+        with answer:
             wire.acknowledge()
         for task in visit.afterwards:
             task()

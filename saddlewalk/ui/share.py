@@ -49,8 +49,9 @@ def _links(desk: Desk) -> None:
     st.code(address, language=None)
     if _is_loopback(urlsplit(base).hostname or ""):
         st.write(
-            "It works on this computer only. To serve the room, start with `saddlewalk --host 0.0.0.0` "
-            "and open the page at this computer's network address: a QR code then appears here."
+            "It works on this computer only. To serve the room, start with `saddlewalk --host "
+            "0.0.0.0` and open the page at this computer's network address: a QR code then "
+            "appears here."
         )
     elif len(address) > SCANNABLE:
         st.write("This race is too large for a QR code. Send the link or the experiment file.")

@@ -33,15 +33,19 @@ class Visit:
         The address counts only on arrival and after Back: in between, the browser's may lag.
         """
         if st.session_state.get("page") != self.page:
-            yield "address", st.query_params.to_dict()
+            st.session_state.address = st.query_params.to_dict()
+            yield "address", st.session_state.address
             st.session_state.page = self.page
         for path, value in self.wire.edits():
-            yield path, dict(parse_qsl(value.lstrip("?"))) if path == "address" else value
+            if path == "address":
+                st.session_state.address = dict(parse_qsl(value.lstrip("?")))
+            yield path, st.session_state.address if path == "address" else value
 
     def set_address(self, query: Mapping[str, str]) -> None:
         """Not during a drag, which would flood the browser's history."""
-        if not self.wire.live and query != st.query_params.to_dict():
+        if not self.wire.live and query != st.session_state.address:
             st.query_params.from_dict(dict(query))
+            st.session_state.address = query
 
     def alert(self, message: str) -> None:
         alert(self.alerts, message)

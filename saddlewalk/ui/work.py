@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -79,7 +79,7 @@ def race(experiment: Experiment) -> Race:
 class Turn:
     """One script run's place in the queue for heavy work. Only the first in the queue computes."""
 
-    _queue: "deque[Turn]" = deque()
+    _queue: "ClassVar[deque[Turn]]" = deque()
     _moved = threading.Condition()
 
     def __init__(self, display: DeltaGenerator) -> None:

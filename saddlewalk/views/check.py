@@ -51,5 +51,11 @@ def check_figure(checks: dict[str, Check]) -> Figure:
 def check_sentence(check: Check) -> str:
     size, error = check.best
     if check.passed:
-        return f"The check passes: the error falls to {number(error, 2)} at a step of {number(size, 1)}."
-    return f"The check fails: the error never falls below {number(error, 2)}, and a pass needs {number(PASSES_BELOW)}."
+        return (
+            f"The check passes: the error falls to {number(error, 2)} at a step of "
+            f"{number(size, 1)}."
+        )
+    return (
+        f"The check fails: the error never falls below {number(error, 2)}, and a pass needs "
+        f"{number(PASSES_BELOW)}."
+    )

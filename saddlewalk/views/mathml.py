@@ -24,7 +24,10 @@ def _inverse(matrix: str, vector: str, shift: str | None = None) -> str:
 
 
 def _cases(chosen: str, test: str, otherwise: str) -> str:
-    return f'<mrow>{chosen}<mtext class="word">if</mtext>{test}<mtext class="word">else</mtext>{otherwise}</mrow>'
+    return (
+        f'<mrow>{chosen}<mtext class="word">if</mtext>{test}<mtext '
+        f'class="word">else</mtext>{otherwise}</mrow>'
+    )
 
 
 _NOTATION: dict[str, Callable[..., str]] = {

@@ -43,7 +43,7 @@ def setup_title(experiment: Experiment) -> str:
     knobs = experiment.surface.knobs
     init = knobs["init"].title() if knobs["init"] in ("he", "xavier") else knobs["init"]
     activation = {"relu": "ReLU"}.get(knobs["activation"], knobs["activation"].title())
-    return f"{activation}, {init} weights" + ", batch norm" * knobs["batch_norm"]
+    return f"{activation}, {init} weights" + (", batch norm" if knobs["batch_norm"] else "")
 
 
 def keyframes(race: Race, taken: int) -> Array:

@@ -53,7 +53,9 @@ class Terrain:
     def shade(self) -> Array:
         """The loss from 0 to 1, spaced so that the valley floor shows."""
         height = np.clip(self.loss, self.low, self.high) - self.low
-        return np.log1p(height / self.knee) / np.log1p((self.high - self.low) / self.knee)
+        return np.asarray(
+            np.log1p(height / self.knee) / np.log1p((self.high - self.low) / self.knee)
+        )
 
 
 def of_surface(surface: Surface, window: Array | None = None) -> Terrain:
@@ -126,7 +128,7 @@ def _shaded(
     middle = np.clip(np.median(defined) - low, 0, high - low) if defined.size else 0
     knees = (high - low) * np.logspace(1, -9, 41)
     knee = knees[abs(np.log1p(middle / knees) / np.log1p((high - low) / knees) - 0.56).argmin()]
-    ticks = [np.linspace(*edge, len(loss)) for edge in edges]
+    ticks = [np.linspace(first, last, len(loss)) for first, last in edges]
     return Terrain(axes, home, ticks, loss, low, high, float(knee), marks)
 
 

@@ -56,9 +56,7 @@ class Table:
     def column(self, name: str) -> Array:
         """A variable over time. Before the loop first sets it, it is NaN."""
         blank = np.full(np.shape(self.states[-1][name]), np.nan)
-        first = np.broadcast_to(
-            self.states[0].get(name, blank) if name != "g_next" else blank, blank.shape
-        )
+        first = np.broadcast_to(self.states[0].get(name, blank), blank.shape)
         return np.array([first, *(state[name] for state in self.states[1:])], dtype=float)
 
     def slot(self, name: str, *, earlier: bool) -> str:
@@ -68,14 +66,15 @@ class Table:
             self.places[name] = len(self.columns), values.shape[1:]
             self.columns += list(values.reshape(len(values), -1).T)
         first, shape = self.places[name]
+        mark = ' data-earlier=""' * earlier
         cells = [
-            f'<mn data-column="{first + entry}"{" data-earlier" * earlier}></mn>'
-            for entry in range(int(np.prod(shape)))
+            f'<mn data-column="{first + entry}"{mark}></mn>' for entry in range(int(np.prod(shape)))
         ]
         if len(cells) == 1:
             return cells[0]
         rows = np.reshape([f"<mtd>{cell}</mtd>" for cell in cells], (shape[0], -1))
-        return f'<mtable class="vector">{"".join(f"<mtr>{chr(32).join(row)}</mtr>" for row in rows)}</mtable>'
+        body = "".join(f"<mtr>{''.join(row)}</mtr>" for row in rows)
+        return f'<mtable class="vector">{body}</mtable>'
 
 
 def worked_lines(racer: Racer, trace: Trace) -> tuple[list[dict[str, str]], Array]:

@@ -29,7 +29,7 @@ class FormulaError(ValueError):
 
     def __init__(self, problem: str, text: str, at: int) -> None:
         before, after = text[max(0, at - 16) : at], text[at : at + 16]
-        quote = f"{'…' * (at > 16)}{before}▸{after}{'…' * (len(text) > at + 16)}"
+        quote = f"{'…' * (at > 16)}{before}→{after}{'…' * (len(text) > at + 16)}"
         super().__init__(f"{problem} (at character {at + 1}: {' '.join(quote.split())})")
         self.at = at
 

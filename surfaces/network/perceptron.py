@@ -70,7 +70,9 @@ class Perceptron:
         """The activation's derivative, from its output."""
         if self.activation == "relu":
             return output.real > 0
-        return 1 - output * output if self.activation == "tanh" else output * (1 - output)
+        return np.asarray(
+            1 - output * output if self.activation == "tanh" else output * (1 - output)
+        )
 
     def loss(self, x: Array, logits: Array, labels: Array) -> Array:
         total: Array = np.logaddexp(0, -labels * logits).sum(axis=-1) / len(labels)
@@ -114,7 +116,7 @@ class Perceptron:
         """Exact: an imaginary nudge to the gradient's input involves no subtraction."""
         nudged = x[:, None] + 1e-30j * np.eye(self.size)
         columns: Array = self.evaluate(nudged, data, sample, "grad").imag / 1e-30
-        return (columns + columns.T) / 2
+        return np.asarray((columns + columns.T) / 2)
 
     def held_out(self, x: Array, data: Array, points: Array) -> Array:
         """The logits at new points. Batch norm keeps the training set's statistics."""

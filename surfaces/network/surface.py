@@ -153,7 +153,8 @@ class Network(Surface):
         settings = (net.depth, net.width, net.activation, net.batch_norm, net.dropout, net.l2)
         return inspect.cleandoc(f"""
             NET = Perceptron{settings!r}
-            DATA, TEST = np.hsplit({draw.__name__}(0, {TRAINING + HELD_OUT}, {self.noise!r}), [{TRAINING}])
+            POINTS = {draw.__name__}(0, {TRAINING + HELD_OUT}, {self.noise!r})
+            DATA, TEST = np.hsplit(POINTS, [{TRAINING}])
 
 
             class surface:

@@ -66,7 +66,7 @@ def basin_map(experiment: Experiment, racer: int, *, coarse: bool) -> BasinMap:
         "z": z,
         "zmin": 0,
         "zmax": SHADES * len(colors),
-        "colorscale": stepped(colors),  # type: ignore[arg-type]
+        "colorscale": stepped(colors),
         "showscale": False,
         "hovertemplate": "start %{x:.3g}" + ", %{y:.3g}" * (surface.dim == 2) + "<extra></extra>",
     }
@@ -76,7 +76,7 @@ def basin_map(experiment: Experiment, racer: int, *, coarse: bool) -> BasinMap:
         + f", in {number(np.expm1(soon).round())} to {number(np.expm1(late).round())} steps"
         * bool(arrived.any())
     )
-    minima = surface.landmarks.minima if len(surface.landmarks.minima) <= len(HUES) else []
+    minima = surface.landmarks.minima.tolist() if len(surface.landmarks.minima) <= len(HUES) else []
     star = {
         "text": "★",
         "font": {"color": "#fff", "size": 15, "shadow": "0 0 2px #000, 0 0 2px #000"},

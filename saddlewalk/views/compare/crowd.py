@@ -1,5 +1,7 @@
 """Every racer from many starts or seeds: the typical run, the spread, and who beats whom."""
 
+from typing import Any
+
 import numpy as np
 
 from saddlewalk.engine import progress, scores, studies
@@ -79,7 +81,7 @@ def crowd(experiment: Experiment, vary: str, score: str) -> tuple[Figure, list[C
         medians += [np.minimum(values, 10 * high[0]) for values in (low, high)]
     if floor is None:
         ground = terrain.of_surface(surface)
-        yaxis = {"range": [ground.low, ground.high], "title": {"text": "loss"}}
+        yaxis: dict[str, Any] = {"range": [ground.low, ground.high], "title": {"text": "loss"}}
     else:
         bounds = logarithmic("", medians, [True] * len(medians), experiment.target * 1e-4).bounds
         yaxis = {
@@ -110,8 +112,9 @@ def crowd(experiment: Experiment, vary: str, score: str) -> tuple[Figure, list[C
         *(f"Beats {name}" for name in names),
     ]
     note = (
-        f"{keys[0].shape[1]} runs each, the same for every racer. Lines are medians, and bands run from the 25th to "
-        "the 75th percentile. A racer beats another in a run by the score above; a tie counts half."
+        f"{keys[0].shape[1]} runs each, the same for every racer. Lines are medians, and bands "
+        "run from the 25th to the 75th percentile. A racer beats another in a run by the score "
+        "above; a tie counts half."
     )
     after = [
         control("note", "bands", note),

@@ -30,7 +30,8 @@ def ranking(tuning: Tuning) -> list[Control]:
     for index in scores.best_first(tuning.after).tolist():
         old, new = tuning.original.racers[index], tuning.tuned.racers[index]
         changes = [
-            f"{'rate' if name == 'lr' else title.split()[-1]} {number(old.setting(name), 6)} → {number(new.setting(name), 6)}"
+            f"{'rate' if name == 'lr' else title.split()[-1]} {number(old.setting(name), 6)} → "
+            f"{number(new.setting(name), 6)}"
             for name, title in knob_titles(old).items()
             if old.setting(name) != new.setting(name)
         ]
@@ -40,7 +41,10 @@ def ranking(tuning: Tuning) -> list[Control]:
             _score(tuning, tuning.after[:, index]),
             ", ".join(changes) or "none",
         ]
-    method = f"Each racer got {tuning.trials} trials over its rate and main knobs, in {ROUNDS} rounds from coarse to fine."
+    method = (
+        f"Each racer got {tuning.trials} trials over its rate and main knobs, in {ROUNDS} rounds "
+        "from coarse to fine."
+    )
     if tuning.tuning_seeds != tuning.reporting_seeds:
         method += (
             f" Each trial averaged {len(tuning.tuning_seeds)} seeds; the table averages "

@@ -93,7 +93,10 @@ def sensitivity(experiment: Experiment, score: str) -> tuple[Figure, list[Contro
         "hovermode": "closest",
     }
     columns = ["Racer", "Best rate", title, "Good rates", "Width", "First diverges at"]
-    note = f"Under the curves, a bar spans the good rates, those within {studies.GOOD_FACTOR}× of the racer's best score, and crosses mark divergence."
+    note = (
+        f"Under the curves, a bar spans the good rates, those within {studies.GOOD_FACTOR}× of "
+        "the racer's best score, and crosses mark divergence."
+    )
     after = [
         control("note", "strips", note),
         control("table", "ranges", columns=columns, rows=racer_rows(experiment, cells)),

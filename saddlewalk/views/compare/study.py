@@ -22,10 +22,14 @@ TOOLS = {
 }
 QUESTIONS = {
     "tune": "Which racer is best once all are tuned alike?",
-    "sensitivity": "How much does each racer depend on its learning rate? Click a curve to watch that run.",
+    "sensitivity": (
+        "How much does each racer depend on its learning rate? Click a curve to watch that run."
+    ),
     "knobs": "Which pairs of settings work? Click a cell to watch that run.",
     "basins": "Where does each start end up? Lighter is sooner. Click a cell to watch that run.",
-    "crowd": "Does the ranking survive other starts and seeds? Click a line to watch the median run.",
+    "crowd": (
+        "Does the ranking survive other starts and seeds? Click a line to watch the median run."
+    ),
 }
 _VARY = {"starts": "Starts", "seeds": "Seeds", "both": "Starts and seeds"}
 

@@ -1,0 +1,1 @@
+"""Measurements behind docs/benchmarks.md. Run `make bench`, or `make bench ONLY="page load"`."""

@@ -1,0 +1,185 @@
+"""Every feature through the page, the command and Python, at the usual size and ten times it."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+import saddlewalk
+from benchmarks.report import heading, row, seconds, shown
+from saddlewalk import Experiment
+from saddlewalk.engine.defaults import resolve
+from saddlewalk.experiment import link
+from saddlewalk.exports import EXPORTERS
+from saddlewalk.views.compare import basins, crowd, knob_map, sensitivity
+from saddlewalk.views.inspector import inspector
+from tests.browser.app import App
+from tests.browser.harness import launch, serving
+
+RACERS = ["momentum", "gd", "adam", "rmsprop", "lion", "lbfgs"]
+CAMEL = {"surface": "six_hump_camel", "racers": RACERS}
+FORMULA = {
+    "surface": {"formula": "ln(1 + (x - y^2)^2) + sin(2x)cos(y)/2 + (x^2 + y^2)/9"},
+    "racers": RACERS,
+}
+DATA = {"surface": "sine_fit", "racers": [{"optimizer": name, "batch_size": 8} for name in RACERS]}
+NETWORK = {
+    "surface": {"name": "network", "data": "circles", "depth": 3, "activation": "relu"},
+    "racers": RACERS[:4],
+}
+Press = Callable[[App], Callable[[], object]]
+"""Gets the page ready, and returns the act to time."""
+
+
+def reseed(app: App) -> Callable[[], object]:
+    app.page.get_by_text(re.compile("[Ss]eed and target")).click()
+
+    def act() -> None:
+        with app.redrawn():
+            app.type("Seed", str(app.experiment.seed + 1000))
+
+    return act
+
+
+def press(name: str, ready: str, count: int = 1, on_compare: bool = False) -> Press:
+    def prepare(app: App) -> Callable[[], object]:
+        if on_compare:
+            app.button("Tune all").click()
+            app.page.locator(".sw-form .sw-table").wait_for()
+
+        def act() -> None:
+            app.button(name).click()
+            app.page.wait_for_function(f"document.querySelectorAll('{ready}').length >= {count}")
+
+        return act
+
+    return prepare
+
+
+def download(ending: str) -> Press:
+    def prepare(app: App) -> Callable[[], object]:
+        app.button("Share").click()
+        app.page.get_by_role("tab", name="Download").click()
+
+        def act() -> None:
+            app.page.get_by_role("dialog").get_by_text(EXPORTERS[ending].title, exact=True).click()
+            app.page.wait_for_function("document.querySelector('.stDownloadButton')")
+
+        return act
+
+    return prepare
+
+
+@dataclass
+class Feature:
+    name: str
+    data: dict[str, Any]
+    page: Press | None
+    command: list[str]
+    python: Callable[[Experiment], object]
+
+
+FINAL = ".sw-figure[data-stage=final]"
+FEATURES = [
+    *(
+        Feature(f"Race, {name}", data, reseed, ["run"], saddlewalk.run)
+        for name, data in {
+            "built-in": CAMEL,
+            "typed formula": FORMULA,
+            "mini-batches": DATA,
+            "network": NETWORK,
+        }.items()
+    ),
+    Feature("Link", CAMEL, None, ["link"], link.encode),
+    Feature(
+        "Inspector",
+        CAMEL,
+        press("Inspect", "[data-term]"),
+        [],
+        lambda e: inspector(saddlewalk.run(e), 0, ["lens"], None),
+    ),
+    Feature("Tune all", CAMEL, press("Tune all", ".sw-form .sw-table"), ["tune"], saddlewalk.tune),
+    Feature(
+        "Sensitivity",
+        CAMEL,
+        press("Sensitivity", FINAL, on_compare=True),
+        [],
+        lambda e: sensitivity.sensitivity(e, "loss"),
+    ),
+    Feature(
+        "Knob map",
+        CAMEL,
+        press("Knob map", FINAL, on_compare=True),
+        [],
+        lambda e: knob_map.knob_map(e, 0, ("lr", "momentum"), "loss", "score", coarse=False),
+    ),
+    Feature(
+        "Basins, all six",
+        CAMEL,
+        press("Basins", FINAL, 6, on_compare=True),
+        [],
+        lambda e: [basins.basin_map(e, i, coarse=False) for i in range(6)],
+    ),
+    Feature(
+        "Many runs",
+        CAMEL,
+        press("Many runs", FINAL, on_compare=True),
+        [],
+        lambda e: crowd.crowd(e, "starts", "loss"),
+    ),
+    *(
+        Feature(
+            f"Export {ending}",
+            CAMEL,
+            download(ending),
+            ["export", f"out{ending}"],
+            lambda e, made=made: made.make(saddlewalk.run(e)),
+        )
+        for ending, made in EXPORTERS.items()
+    ),
+]
+
+
+def by_command(words: list[str], experiment: Experiment) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "race.json"
+        file.write_text(experiment.to_json())
+        line = [
+            sys.executable,
+            "-m",
+            "saddlewalk",
+            words[0],
+            file,
+            *(Path(folder) / name for name in words[1:]),
+        ]
+        return seconds(lambda: subprocess.run(line, check=True, capture_output=True), 1)
+
+
+def main() -> None:
+    heading("Feature", "Page, 200 steps", "2,000", "Command, 200", "2,000", "Python, 200", "2,000")
+    with sync_playwright() as playwright, serving(stdout=subprocess.DEVNULL) as (url, _):
+        app = App(launch(playwright), url)
+        app.context.set_default_timeout(120_000)
+        for seed, feature in enumerate(FEATURES):  # a seed of its own, so that no cache answers
+            sizes = [
+                resolve({**feature.data, "steps": steps, "seed": seed}) for steps in (200, 2000)
+            ]
+            cells = [
+                shown(seconds(feature.page(app.open(each)), 1)) if feature.page else ""
+                for each in sizes
+            ]
+            cells += [
+                shown(by_command(feature.command, each)) if feature.command else ""
+                for each in sizes
+            ]
+            cells += [
+                shown(seconds(lambda each=each, work=feature.python: work(each), 1))
+                for each in sizes
+            ]
+            row(feature.name, *cells)

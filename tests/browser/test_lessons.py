@@ -1,0 +1,52 @@
+from playwright.sync_api import expect
+
+import saddlewalk
+from saddlewalk.lessons import LESSONS
+
+
+def test_every_lesson_goes_from_prediction_to_verdict(app):
+    app.open(page="lessons")
+    for name, lesson in LESSONS.items():
+        for part in lesson.parts:
+            expect(app.page.locator(".sw-question")).to_have_text(
+                part.question.format(e=part.experiment)
+            )
+            expect(app.page.locator(".sw-answers .sw-button")).to_have_text(list(part.choices))
+            expect(app.page.locator(".sw-verdict")).to_have_count(0)
+            assert app.query["lesson"] == name
+            app.page.locator(".sw-answers").get_by_text(part.claim, exact=True).click()
+            evidence = part.verdict(saddlewalk.run(part.experiment)).evidence
+            expect(app.page.locator(".sw-verdict > *")).to_have_text(
+                [part.claim, "as you predicted", evidence]
+            )
+            expect(app.page.locator(".katex-error")).to_have_count(0)
+            for onward in app.page.locator(".st-key-quiz .sw-primary").all():
+                onward.click()
+
+
+def test_the_race_waits_for_a_prediction_and_the_verdict_for_the_race(visitor):
+    app = visitor(reduced_motion="no-preference").open(page="lessons?lesson=newton&part=2")
+    assert (app.step, app.player.get_attribute("data-playing")) == (0, "false")
+    expect(app.page.locator(".sw-outcome").first).to_be_hidden()
+    app.button("It diverges").click()
+    expect(app.page.get_by_text("Watch the race")).to_be_visible()
+    expect(app.page.locator(".sw-verdict")).to_contain_text("you predicted: It diverges")
+    assert app.step == 12
+    app.button("Previous lesson").click()
+    expect(app.field("Lesson")).to_have_value("annealing")
+
+
+def test_a_knob_recomputes_the_verdict_and_open_in_race_hands_it_over(app):
+    app.open(page="lessons?lesson=slope&part=2")
+    app.button("The deep well").click()
+    expect(app.page.locator(".sw-verdict strong")).to_have_text("The shallow well")
+    app.type("Start", "-0.2")
+    expect(app.page.locator(".sw-verdict strong")).to_have_text("The deep well")
+    app.button("Open in Race").click()
+    expect(app.button("Tune all")).to_be_visible()
+    assert app.experiment == LESSONS["slope"].parts[1].experiment.changed(start=[-0.2])
+
+
+def test_an_unknown_lesson_is_named(app):
+    app.open(page="lessons?lesson=momentm")
+    expect(app.page.get_by_role("alert")).to_contain_text("did you mean 'momentum'")

@@ -1,0 +1,106 @@
+import re
+import subprocess
+import sys
+
+from PIL import Image
+from playwright.sync_api import expect
+
+import saddlewalk
+from saddlewalk.engine.defaults import resolve
+from saddlewalk.experiment import load
+from saddlewalk.exports import EXPORTERS
+from saddlewalk.views.palette import COLORS
+from tests.browser.harness import launch
+from tests.helpers import HOSTILE_LABELS
+
+RACE = {
+    "surface": "moons",
+    "steps": 20,
+    "racers": [{"optimizer": "adam", "label": label} for label in HOSTILE_LABELS[:4]],
+}
+
+
+def download(app, ending, folder):
+    app.page.get_by_role("dialog").get_by_text(EXPORTERS[ending].title, exact=True).click()
+    with app.page.expect_download() as started:
+        app.page.get_by_role("button", name=re.compile(rf"Download .*\{ending} ")).click()
+    started.value.save_as(folder / f"race{ending}")
+    return folder / f"race{ending}"
+
+
+def test_every_export_downloads_and_opens(visitor, tmp_path):
+    app = visitor().open(RACE)
+    app.seek(7)
+    app.button("Share").click()
+    app.page.get_by_role("tab", name="Download").click()
+    files = {ending: download(app, ending, tmp_path) for ending in EXPORTERS}
+    with Image.open(files[".gif"]) as gif:
+        assert gif.n_frames == 21
+    race = saddlewalk.run(RACE)
+    assert files[".png"].read_bytes() == EXPORTERS[".png"].make(race, 7)
+    assert len(files[".csv"].read_text("utf-8-sig").splitlines()) == 1 + 4 * 21
+    assert load(files[".json"].read_bytes()) == resolve(RACE)
+    assert (
+        b"20 steps"
+        in subprocess.run([sys.executable, files[".py"]], capture_output=True, check=True).stdout
+    )
+
+    offline = visitor("file:///", offline=True, reduced_motion="no-preference")
+    offline.page.goto(files[".html"].as_uri())
+    expect(offline.player).to_have_attribute("data-step", "20")
+    expect(offline.page.locator(".sw-legend .sw-name")).to_have_text(HOSTILE_LABELS[:4])
+    offline.field("Chart").select_option("gradient")
+    offline.button("3-D").click()
+    offline.seek(15)
+    offline.page.locator(".sw-solid .gl-container canvas").wait_for()
+    assert len(offline.pixels(".sw-solid", COLORS[3])) > 30
+
+
+def test_a_file_opens_again_and_a_bad_one_is_named(app):
+    app.open()
+    app.button("Share").click()
+    app.page.get_by_role("tab", name="Open a file").click()
+    chooser = app.page.locator("input[type=file]")
+    chooser.set_input_files(
+        {
+            "name": "a.json",
+            "mimeType": "application/json",
+            "buffer": b'{"surface": "<b>bale</b>", "racers": ["gd"]}',
+        }
+    )
+    expect(app.page.get_by_role("alert")).to_contain_text("'<b>bale</b>'")
+    chooser.set_input_files(
+        {
+            "name": "b.json",
+            "mimeType": "application/json",
+            "buffer": resolve(RACE).to_json().encode("utf-16"),
+        }
+    )
+    expect(app.page.locator(".sw-legend .sw-name")).to_have_text(HOSTILE_LABELS[:4])
+    expect(app.page.get_by_role("dialog")).to_have_count(0)
+    assert app.experiment == resolve(RACE)
+
+
+def test_on_loopback_share_says_how_to_serve_the_room_and_the_embed_is_the_player_alone(visitor):
+    app = visitor().open(RACE)
+    app.button("Share").click()
+    expect(app.page.get_by_text("--host 0.0.0.0")).to_be_visible()
+    expect(app.page.locator("[data-testid=stCode] code")).to_have_count(2)
+    address, frame = app.page.locator("[data-testid=stCode] code").all_inner_texts()
+    assert address == app.page.url
+    embedded = visitor()
+    embedded.page.goto(re.search('src="(.*?)"', frame)[1])
+    expect(embedded.page.locator(".sw-legend-row")).to_have_count(4)
+    expect(
+        embedded.page.locator("[data-testid=stSidebar], [data-testid=stHeader]").filter(
+            visible=True
+        )
+    ).to_have_count(0)
+
+
+def test_under_another_name_there_is_a_qr_code(visitor, server, playwright):
+    renamed = launch(playwright, "--host-resolver-rules=MAP hall.test 127.0.0.1")
+    app = visitor(server[0].replace("127.0.0.1", "hall.test"), renamed).open(RACE)
+    app.button("Share").click()
+    expect(app.page.get_by_alt_text("QR code of the link")).to_be_visible()
+    assert len(app.pixels(".sw-qr", "#000000")) > 20_000
