@@ -15,7 +15,8 @@ from tests.browser.harness import free_port, launch, running, serving
 # Times run from the key press to the frame that shows the answer.
 WATCH = """(selector) => {
   window.answer = new Promise((done) => {
-    const read = () => { const part = document.querySelector(selector); return part.dataset.updates ?? part.textContent };
+    const part = () => document.querySelector(selector);
+    const read = () => part().dataset.updates ?? part().textContent;
     const before = read();
     addEventListener("keydown", ({ timeStamp }) => {
       const watcher = new MutationObserver(() => {
@@ -25,7 +26,8 @@ WATCH = """(selector) => {
         // The player changes within a frame; plain text still waits for one.
         if (selector.includes("step")) finish(); else requestAnimationFrame(finish);
       });
-      watcher.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+      const changes = { subtree: true, childList: true, characterData: true, attributes: true };
+      watcher.observe(document.body, changes);
     }, { once: true, capture: true });
   });
 }"""

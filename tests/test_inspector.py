@@ -13,7 +13,8 @@ from saddlewalk.views.inspector import inspector
 from saddlewalk.views.worked import rule_lines
 
 BY_HAND = {
-    "sqrt": np.sqrt, "abs": abs, "sign": np.sign, "power": np.power, "clip": np.clip, "where": np.where,
+    "sqrt": np.sqrt, "abs": abs, "sign": np.sign, "power": np.power, "clip": np.clip,
+    "where": np.where,
     "maximum": np.maximum, "fmax": np.fmax, "dot": np.dot,
     "norm1": lambda a: np.linalg.norm(a, 1),
     "unit": lambda a: a / np.linalg.norm(a),

@@ -12,6 +12,7 @@ from saddlewalk.engine import progress
 from saddlewalk.engine.driver import Walk
 from saddlewalk.engine.objective import Objective
 from saddlewalk.experiment import Experiment, Racer, load
+from saddlewalk.experiment.limits import LARGEST_VALUE
 from surfaces import Array, Surface
 
 RATES = np.array([float(f"{digit}e{power}") for power in range(-8, 2) for digit in (1, 2, 5)])
@@ -58,62 +59,54 @@ def _pretrained(related: Surface, seed: int) -> Array:
 
 
 def choose_rate(experiment: Experiment, racer: Racer) -> float:
-    """Try a ladder of rates in one short batch, and take the best that moves in short hops.
+    """Try a ladder of rates in one short batch, and take the best that moves calmly.
 
-    The best has the lowest mean loss. Where there is no bottom, it is the largest that stays in
-    view for a third of the trial. Noise and schedule are left out.
+    The best has the lowest mean loss; where there is no bottom, it is the largest. Noise and
+    schedule are left out.
     """
     if racer.rule.natural_rate:
         return racer.rule.natural_rate
     surface = experiment.surface.build()
-    plain = surface.dim <= 2
-    rates, steps = (RATES, TRIAL_STEPS) if plain else (NETWORK_RATES, NETWORK_TRIAL_STEPS)
-    steps = min(steps, experiment.steps) if not plain else steps
-    trial = experiment.changed(
-        steps=steps, noise=0, racers=[{**racer.model_dump(), "schedule": None}]
-    )
-    # The surface's own start is tried too, so that a start on a flat point still gets a rate.
-    starts = np.array([start_of(trial), surface.start(trial.seed)] if plain else [start_of(trial)])
-    columns = np.repeat(starts.T, len(rates), axis=1)
+    drawable, floor = surface.dim <= 2, surface.landmarks.floor
+    rates = RATES if drawable else NETWORK_RATES
     with np.errstate(all="ignore"):
-        blocks = list(
-            Walk(trial, trial.racers[0], columns, {"lr": np.tile(rates, len(starts))}).blocks()
-        )
-        loss = np.concatenate([block.loss for block in blocks])
-        safe = (abs(loss) < 1e30).all(axis=0)
-        if plain:
-            path = (
-                np.concatenate([block.path for block in blocks])
-                - surface.view.mean(axis=1)[:, None]
-            )
-            path /= surface.span[:, None]
-            reach = np.maximum(0.5, abs(path[0]).max(axis=0))
-            hop = abs(np.diff(path, axis=0)).max(axis=1) / (2 * reach)
-            if surface.landmarks.floor is None:
-                early = steps // 3
-                safe = (abs(path[:early]).max(axis=(0, 1)) <= reach * 1.1) & (
-                    hop[:early].max(axis=0) <= LONGEST_HOP
-                )
-            else:
-                safe &= hop.max(axis=0) <= LONGEST_HOP
-        else:
-            safe &= loss[1:].max(axis=0) <= 2 * loss[0]
-        # A rate above an unsafe one is safe only by luck.
-        usable = np.logical_and.accumulate(safe.reshape(len(starts), -1).all(axis=0))
-        if plain and usable.sum() > 1:
-            usable[usable.sum() - 1] = False  # leave room for a start that is then dragged
-        if not usable.any():
-            return float(rates[0])
-        if surface.landmarks.floor is None:
-            return float(rates[usable][-1])
-        gap = np.log(
-            np.maximum(
-                loss[steps // 4 :] - surface.landmarks.floor, 1e-4 * surface.landmarks.relief * 1e-3
-            )
-        )
-        merit = gap.mean(axis=0).reshape(len(starts), -1).sum(axis=0)[usable]
-    return float(
-        rates[usable][::-1][merit[::-1].argmin()]
-        if plain or np.ptp(merit) > 0.01
-        else rates[usable][-1]
-    )
+        path, loss = _trials(experiment, racer, rates)
+        calm = _hops_are_short(surface, path, loss) if drawable else (loss <= 2 * loss[0]).all(0)
+        # A rate above a wild one is calm only by luck.
+        usable = int(np.logical_and.accumulate(calm.all(axis=0)).sum())
+        usable = max(1, usable - drawable)  # leave room for a start that is then dragged
+        if floor is None:
+            return float(rates[usable - 1])
+        gap = np.maximum(loss[len(loss) // 4 :] - floor, 1e-7 * surface.landmarks.relief)
+        merit = np.log(gap).mean(axis=0).sum(axis=0)[:usable]
+    # Ties go to the larger rate, and a network that barely moves in the trial ties at all rates.
+    tied = not drawable and np.ptp(merit) <= 0.01
+    return float(rates[usable - 1 - (0 if tied else merit[::-1].argmin())])
+
+
+def _trials(experiment: Experiment, racer: Racer, rates: Array) -> tuple[Array, Array]:
+    """Paths `(T, D, starts, rates)` and losses `(T, starts, rates)`."""
+    surface, starts = experiment.surface.build(), [start_of(experiment)]
+    steps = min(NETWORK_TRIAL_STEPS, experiment.steps)
+    if surface.dim <= 2:
+        # The surface's own start is tried too, so that a start on a flat point still gets a rate.
+        steps, starts = TRIAL_STEPS, [*starts, surface.start(experiment.seed)]
+    steady = {**racer.model_dump(), "schedule": None}
+    trial = experiment.changed(steps=steps, noise=0, racers=[steady])
+    columns = np.repeat(np.transpose(starts), len(rates), axis=1)
+    walk = Walk(trial, trial.racers[0], columns, {"lr": np.tile(rates, len(starts))})
+    _, paths, losses, *_ = zip(*walk.blocks(), strict=True)
+    path = np.concatenate(paths).reshape(steps + 1, surface.dim, len(starts), -1)
+    return path, np.concatenate(losses).reshape(steps + 1, len(starts), -1)
+
+
+def _hops_are_short(surface: Surface, path: Array, loss: Array) -> Array:
+    """With no bottom, only the first third counts, and it must also stay in view."""
+    path = (path - surface.view.mean(axis=1)[:, None, None]) / surface.span[:, None, None]
+    reach = np.maximum(0.5, abs(path[0]).max(axis=0))
+    short = abs(np.diff(path, axis=0)).max(axis=1) <= 2 * reach * LONGEST_HOP
+    if surface.landmarks.floor is not None:
+        return np.asarray(short.all(axis=0) & (abs(loss) < LARGEST_VALUE).all(axis=0))
+    early = TRIAL_STEPS // 3
+    in_view = abs(path[:early]).max(axis=(0, 1)) <= 1.1 * reach
+    return np.asarray(short[:early].all(axis=0) & in_view)

@@ -56,7 +56,8 @@ def run_racer(experiment: Experiment, racer: Racer) -> Run:
     with np.errstate(all="ignore"):
         for block in Walk(experiment, racer, start).blocks():
             blocks.append(block)
-            if not tally.follow(block):
+            tally.add(block)
+            if tally.cut.all():
                 break
         ending, taken = outcomes.judge(tally, experiment.is_random(racer)), int(tally.taken[0])
         outcome = str(outcomes.NAMES[ending.code[0]])

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optimizers import SCHEDULES
 from saddlewalk.engine import outcomes, progress
 from saddlewalk.engine.defaults import resolve, start_of
 from saddlewalk.engine.driver import Walk
 from saddlewalk.engine.tally import Tally
 from saddlewalk.experiment import Experiment, ExperimentError, Racer
 from saddlewalk.experiment.errors import unknown
-from saddlewalk.experiment.knobs import Knob, knobs_of
+from saddlewalk.experiment.knobs import Knob
 from saddlewalk.experiment.labels import labels
 from surfaces import Array
 
@@ -64,14 +63,12 @@ class Sweep:
 
 def continuous_knobs(racer: Racer) -> dict[str, Knob]:
     """The settings that can differ between the runs of one batch."""
-    schedule = knobs_of(SCHEDULES[racer.schedule.name].function)
-    knobs = {
-        "lr": knobs_of(Racer)["lr"],
-        **knobs_of(racer.rule.function),
-        **{f"schedule.{name}": knob for name, knob in schedule.items()},
-        **({"clip": knobs_of(Racer)["clip"]} if racer.clip else {}),
+    knobs = racer.all_knobs.items()
+    return {
+        name: knob
+        for name, knob in knobs
+        if knob.kind == "number" and racer.setting(name) is not None
     }
-    return {name: knob for name, knob in knobs.items() if knob.kind == "number"}
 
 
 def work_of_one_run(experiment: Experiment, racer: Racer) -> float:
@@ -137,10 +134,10 @@ def _reduce(experiment: Experiment, racer: Racer, walk: Walk, curve_at: Sequence
     tally, steps = Tally(experiment, walk.x), np.array(curve_at, dtype=int)
     curve = np.full((len(tally.cut), len(steps)), np.inf)
     for block in walk.blocks():
-        going = tally.follow(block)
+        tally.add(block)
         wanted = (steps >= block.first) & (steps < block.first + len(block.loss))
         curve[:, wanted] = block.loss[steps[wanted] - block.first].T
-        if not going:
+        if tally.cut.all():
             break
     curve[steps > tally.taken[:, None]] = np.inf
     return Batch(

@@ -18,11 +18,8 @@ class Tally:
 
     def __init__(self, experiment: Experiment, start: Array) -> None:
         self.surface = surface = experiment.surface.build()
-        self.floor, self.target, self.steps = (
-            surface.landmarks.floor,
-            experiment.target,
-            experiment.steps,
-        )
+        self.floor = surface.landmarks.floor
+        self.target, self.steps = experiment.target, experiment.steps
         self.tail = tail_length(self.steps)
         self.start = self.final = start.reshape(surface.dim, -1)
         runs = self.final.shape[1]
@@ -41,16 +38,12 @@ class Tally:
         """The first step within the target, and the evaluations spent by then."""
         self.left = each(np.inf)
         """On a surface with no bottom, the first step out of view and below the start."""
-        self.best_before, self.peak_before, self.entry_loss = (
-            each(np.inf),
-            each(-np.inf),
-            each(np.nan),
-        )
+        self.best_before, self.peak_before = each(np.inf), each(-np.inf)
+        self.entry_loss = each(np.nan)
         """Before the tail: the lowest loss, the highest of the tenth before it, and the last."""
         self.tail_mean, self.tail_peak, self.travel = each(0), each(-np.inf), each(0)
         self.rose = np.zeros(runs, bool)
-        """In the tail: the mean and highest loss, the way gone in views, and whether it ever rose.
-        """
+        """In the tail: the mean and highest loss, the way gone in views, and whether it rose."""
 
     def add(self, block: Block) -> None:
         """Also freezes each cut run, in the block's arrays, at its last good step."""
@@ -125,8 +118,3 @@ class Tally:
         self.rose |= (loss[0] > loss_before) | (loss[1:] > loss[:-1]).any(axis=0)
         self.tail_peak = np.maximum(self.tail_peak, loss.max(axis=0))
         self.tail_mean += loss.sum(axis=0) / self.tail
-
-    def follow(self, block: Block) -> bool:
-        """Add a block, and say whether any run is still going."""
-        self.add(block)
-        return not self.cut.all()

@@ -104,8 +104,7 @@ def _search(
 
 
 def _even_cover(count: int, dim: int) -> Array:
-    """`(dim, count)` points that fill the unit cube evenly: a ladder, and two irrational strides."""
+    """`(dim, count)` points that fill the unit cube: a ladder, and two irrational strides."""
     ladder = np.arange(count)
-    return np.array([ladder / (count - 1), ladder * 0.7548776662 % 1, ladder * 0.5698402910 % 1])[
-        :dim
-    ]
+    cover = np.array([ladder / (count - 1), ladder * 0.7548776662 % 1, ladder * 0.5698402910 % 1])
+    return cover[:dim]

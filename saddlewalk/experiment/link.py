@@ -34,5 +34,5 @@ def decode(token: str) -> Experiment:
 
 def address(experiment: Experiment, base_url: str, page: str = "") -> str:
     """A network has a page of its own; any other race opens on the first."""
-    page = page or ("network" if experiment.surface.name == "network" else "")
+    page = page or ("network" if experiment.surface.is_network else "")
     return f"{base_url.rstrip('/')}/{page}?{PARAMETER}={encode(experiment)}"

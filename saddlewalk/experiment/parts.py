@@ -10,7 +10,14 @@ from pydantic import ConfigDict, Field, field_validator, model_serializer, model
 from optimizers import OPTIMIZERS, SCHEDULES, Optimizer
 from optimizers.knobs import Rate, knob
 from saddlewalk.experiment.errors import quoted
-from saddlewalk.experiment.knobs import Checked, look_up, refuse_strangers, with_knobs
+from saddlewalk.experiment.knobs import (
+    Checked,
+    Knob,
+    knobs_of,
+    look_up,
+    refuse_strangers,
+    with_knobs,
+)
 from surfaces import SURFACES, Surface
 from surfaces.formula import FormulaSurface
 
@@ -83,6 +90,10 @@ class SurfaceSpec(Part):
     @property
     def title(self) -> str:
         return SURFACES[self.name].title if self.name else "Your formula"
+
+    @property
+    def is_network(self) -> bool:
+        return self.name == "network"
 
     def build(self) -> Surface:
         if self.name:
@@ -163,6 +174,14 @@ class Racer(Part):
     @property
     def rule(self) -> Optimizer:
         return OPTIMIZERS[self.optimizer]
+
+    @property
+    def all_knobs(self) -> dict[str, Knob]:
+        """Under the names that `setting` takes."""
+        own = knobs_of(Racer)
+        schedule = knobs_of(SCHEDULES[self.schedule.name].function) | knobs_of(ScheduleSpec)
+        timing = {f"schedule.{name}": knob for name, knob in schedule.items()}
+        return {"lr": own["lr"], **knobs_of(self.rule.function), **timing, **own}
 
     def setting(self, name: str) -> Any:
         """A field, a knob, or a schedule's as in "schedule.k"."""

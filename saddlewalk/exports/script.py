@@ -28,7 +28,8 @@ _DRIVER = '''def walk(rule, f, schedule, warmup=0, stride=1, **knobs):
     return np.array(path)'''
 _REPORT = """if __name__ == "__main__":
     for label, path in PATHS.items():
-        print(f"{label!a}: {len(path) - 1} steps, loss {surface.loss(path[-1]):.6g} at {path[-1][:4]}")
+        end = path[-1]
+        print(f"{label!a}: {len(path) - 1} steps, loss {surface.loss(end):.6g} at {end[:4]}")
 """
 
 

@@ -115,7 +115,8 @@ def never_rests(race: Race) -> Verdict:
 lesson(
     "rmsprop",
     "RMSProp and Adadelta",
-    r"s \leftarrow \rho s + (1 - \rho)\,g^2, \qquad x \leftarrow x - \frac{\eta}{\sqrt{s} + \varepsilon}\,g",
+    r"s \leftarrow \rho s + (1 - \rho)\,g^2, "
+    r"\qquad x \leftarrow x - \frac{\eta}{\sqrt{s} + \varepsilon}\,g",
     "Tieleman & Hinton, 2012; Zeiler, 2012",
     Part(
         "AdaGrad never forgets. Steep ground at the start stays in its sum, and slows it for the "
@@ -154,13 +155,9 @@ def uncorrected(race: Race) -> Verdict:
     m, v, m_hat, v_hat = (history(race, 0, name)[:, 0] for name in ("m", "v", "m_hat", "v_hat"))
     ratio = m / m_hat * np.sqrt(v_hat / v)
     first = [abs(run.path[1, 0] - run.path[0, 0]) for run in race.racers]
-    answer = (
-        "The same"
-        if np.isclose(first[0], first[1], rtol=0.02)
-        else "Larger"
-        if first[1] > first[0]
-        else "Smaller"
-    )
+    answer = "Larger" if first[1] > first[0] else "Smaller"
+    if np.isclose(first[0], first[1], rtol=0.02):
+        answer = "The same"
     return Verdict(
         answer,
         f"On the same gradients, the uncorrected step is {ratio[0]:.2g} times as long at first, "
@@ -171,7 +168,8 @@ def uncorrected(race: Race) -> Verdict:
 lesson(
     "adam",
     "Adam",
-    r"x \leftarrow x - \eta\,\frac{m \,/\, (1 - \beta_1^t)}{\sqrt{v \,/\, (1 - \beta_2^t)} + \varepsilon}",
+    r"x \leftarrow x - \eta\,\frac{m \,/\, (1 - \beta_1^t)}"
+    r"{\sqrt{v \,/\, (1 - \beta_2^t)} + \varepsilon}",
     "Kingma & Ba, 2015",
     Part(
         "Adam joins momentum to RMSProp. It keeps m, an average of the gradient, and v, an "

@@ -177,7 +177,8 @@ def smooth_or_fast(race: Race) -> Verdict:
 lesson(
     "ravines",
     "Ravines",
-    r"\text{error} \times \frac{\kappa - 1}{\kappa + 1} \text{ each step}, \quad \kappa = \frac{\lambda_{\max}}{\lambda_{\min}}",
+    r"\text{error} \times \frac{\kappa - 1}{\kappa + 1} \text{ each step}, "
+    r"\quad \kappa = \frac{\lambda_{\max}}{\lambda_{\min}}",
     "Polyak, 1964",
     Part(
         "Real losses curve sharply in some directions and gently in others. The ratio of the two "

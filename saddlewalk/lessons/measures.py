@@ -60,32 +60,23 @@ def late_gap(race: Race, run: Run) -> float:
 def lowest(race: Race, values: list[float]) -> str:
     """The label of the racer with the lowest value."""
     best = min(values)
-    return (
-        NOBODY
-        if best == math.inf
-        else TIE
-        if values.count(best) > 1
-        else race.racers[values.index(best)].label
-    )
+    if best == math.inf:
+        return NOBODY
+    return TIE if values.count(best) > 1 else race.racers[values.index(best)].label
 
 
 def sooner(race: Race, measure: Callable[[Race, Run], float] = arrival) -> Verdict:
     """Who needs the fewest steps, by `arrival` or by `settling`."""
-    counts, verb = (
-        [measure(race, run) for run in race.racers],
-        "arrives" if measure is arrival else "settles",
-    )
-    missed = {"diverged": "diverges", "oscillating": "keeps bouncing"}
-    evidence = listed(
-        f"{run.label} {verb} in {steps(count)}"
-        if count < math.inf
-        else (
-            f"{run.label} "
-            f"{missed.get(run.outcome, f'is still {number(gap(race, run)[-1], 2)} above the minimum')}"
-        )
-        for run, count in zip(race.racers, counts, strict=True)
-    )
-    return Verdict(lowest(race, counts), evidence)
+    counts = [measure(race, run) for run in race.racers]
+
+    def told(run: Run, count: float) -> str:
+        if count < math.inf:
+            return f"{run.label} {'arrives' if measure is arrival else 'settles'} in {steps(count)}"
+        short = f"is still {number(gap(race, run)[-1], 2)} above the minimum"
+        missed = {"diverged": "diverges", "oscillating": "keeps bouncing"}
+        return f"{run.label} {missed.get(run.outcome, short)}"
+
+    return Verdict(lowest(race, counts), listed(map(told, race.racers, counts)))
 
 
 def settles_sooner(race: Race) -> Verdict:

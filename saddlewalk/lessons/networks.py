@@ -67,7 +67,8 @@ def layer_by_layer(race: Race) -> Verdict:
 lesson(
     "vanishing",
     "Vanishing and exploding",
-    r"\frac{\partial f}{\partial h_1} = \frac{\partial f}{\partial h_L} \prod_{\ell} \frac{\partial h_{\ell+1}}{\partial h_\ell}",
+    r"\frac{\partial f}{\partial h_1} = \frac{\partial f}{\partial h_L} "
+    r"\prod_{\ell} \frac{\partial h_{\ell+1}}{\partial h_\ell}",
     "Bengio, Simard & Frasconi, 1994; Pascanu, Mikolov & Bengio, 2013",
     Part(
         "The gradient of a deep network is a long product, with one factor for each layer. A "
@@ -138,7 +139,8 @@ STARTS = {"surface.init": "Initialization", "surface.activation": "Activation"}
 lesson(
     "initialization",
     "Initialization, batch norm",
-    r"\operatorname{Var}(w) = \frac{2}{n_\text{in} + n_\text{out}} \ \text{(Xavier)}, \quad \frac{2}{n_\text{in}} \ \text{(He)}",
+    r"\operatorname{Var}(w) = \frac{2}{n_\text{in} + n_\text{out}} \ \text{(Xavier)}, "
+    r"\quad \frac{2}{n_\text{in}} \ \text{(He)}",
     "Glorot & Bengio, 2010; He, Zhang, Ren & Sun, 2015; Ioffe & Szegedy, 2015",
     Part(
         "Training needs somewhere to start, and each layer scales the signal by the size of its "
@@ -203,14 +205,9 @@ def with_dropout(race: Race) -> Verdict:
         f"With one mask for every evaluation the error falls to {number(fixed.best[1], 2)}; with "
         f"a fresh mask each time, to {number(loose.best[1], 2)}."
     )
-    return Verdict(
-        "No"
-        if not fixed.passed
-        else "Yes, always"
-        if loose.passed
-        else "Yes, if the mask is fixed",
-        evidence,
-    )
+    if not fixed.passed:
+        return Verdict("No", evidence)
+    return Verdict("Yes, always" if loose.passed else "Yes, if the mask is fixed", evidence)
 
 
 lesson(

@@ -115,7 +115,8 @@ def hot_or_cool(race: Race) -> Verdict:
 lesson(
     "annealing",
     "Annealing",
-    r"\eta_t = \eta\,\gamma^{\lfloor t/T \rfloor}, \qquad \eta\,e^{-kt}, \qquad \frac{\eta}{1 + kt}",
+    r"\eta_t = \eta\,\gamma^{\lfloor t/T \rfloor}, \qquad \eta\,e^{-kt}, "
+    r"\qquad \frac{\eta}{1 + kt}",
     "Robbins & Monro, 1951",
     Part(
         "With noisy gradients the rate acts like a temperature. A high one travels quickly, but "

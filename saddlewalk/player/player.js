@@ -222,10 +222,9 @@ export class Player {
     scene.focus =
       race.inspector?.racer ?? (scene.hidden.has(this.pointedAt ?? -1) ? null : this.pointedAt);
     // Until Python has sent what a new choice needs, the last one stays.
-    const ready =
-      { boundaries: race.boundaries, flow: race.flow }[this.chosen.view] ??
-      (["boundaries", "flow"].includes(this.chosen.view) ? null : scenery);
-    const view = ready ? this.chosen.view : race.chosen.view;
+    const wanted = this.chosen.view;
+    const ready = wanted === "boundaries" || wanted === "flow" ? race[wanted] : scenery;
+    const view = ready ? wanted : race.chosen.view;
     const metric = race.metrics[this.chosen.metric] ?? race.metrics[race.chosen.metric];
     const time = race.times[this.chosen.time] ?? race.times[race.chosen.time];
     this.showBar(race);

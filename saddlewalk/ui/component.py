@@ -30,7 +30,7 @@ def form(key: str, controls: list[Control], *, live: bool = True) -> None:
 
 
 def stage(scenery: bytes, race: bytes) -> None:
-    """Streamlit does not send a large message twice, so the scenery costs nothing while it stays."""
+    """Streamlit sends no large message twice, so the scenery costs nothing while it stays."""
     with st.container(key="unseen-scenery"):
         if scenery:
             show("scenery", scenery)
@@ -47,7 +47,7 @@ class Wire:
     """Whether the last edit was part of a drag that is still going on."""
 
     def edits(self) -> Iterator[tuple[str, Any]]:
-        """An edit counts as applied once the next is asked for, so an interrupted one comes again."""
+        """An edit is applied once the next is asked for, so an interrupted one comes again."""
         message = (st.session_state.get("wire") or {}).get("edits") or {}
         for edit in message["edits"] if message.get("session") == self.session else ():
             if edit["serial"] > self.applied:

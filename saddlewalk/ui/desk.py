@@ -105,7 +105,7 @@ def desk_for(page: str) -> Desk:
 
 def open_experiment(experiment: Experiment) -> Desk:
     """Put it on the desk of the page that can show it."""
-    desk = desk_for("network" if experiment.surface.name == "network" else "race")
+    desk = desk_for("network" if experiment.surface.is_network else "race")
     desk.load(resolve(experiment))
     return desk
 

@@ -195,7 +195,7 @@ def _quiz(seat: Seat) -> list[Control]:
                 control(
                     "button",
                     "adopt",
-                    "Open in Network" if experiment.surface.name == "network" else "Open in Race",
+                    "Open in Network" if experiment.surface.is_network else "Open in Race",
                 ),
             ],
         ),

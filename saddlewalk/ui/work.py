@@ -33,13 +33,9 @@ def size_of(value: Any) -> int:
         return 128 + max(value.nbytes, getattr(value.base, "nbytes", 0))
     if dataclasses.is_dataclass(value):
         value = vars(value)
-    inside = (
-        value.values()
-        if isinstance(value, dict)
-        else value
-        if isinstance(value, list | tuple)
-        else ()
-    )
+    inside = list(value.values()) if isinstance(value, dict) else value
+    if not isinstance(inside, list | tuple):
+        return sys.getsizeof(value)
     return sys.getsizeof(value) + sum(map(size_of, inside))
 
 
@@ -79,7 +75,7 @@ def race(experiment: Experiment) -> Race:
 class Turn:
     """One script run's place in the queue for heavy work. Only the first in the queue computes."""
 
-    _queue: "ClassVar[deque[Turn]]" = deque()
+    _queue: ClassVar[deque["Turn"]] = deque()
     _moved = threading.Condition()
 
     def __init__(self, display: DeltaGenerator) -> None:
@@ -130,7 +126,7 @@ _turn: ContextVar[Turn | None] = ContextVar("turn", default=None)
 
 @contextmanager
 def taking_turns(display: DeltaGenerator) -> Iterator[None]:
-    """Within this, long work reports to `display`, queues, and stops when it is no longer wanted."""
+    """Within this, long work reports to `display`, queues, and stops once it is unwanted."""
     turn = Turn(display)
     token = _turn.set(turn)
     try:

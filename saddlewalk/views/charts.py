@@ -72,7 +72,7 @@ def logarithmic(
 
 
 def metric(race: Race, name: str, visible: tuple[float, float]) -> Series:
-    """`visible` is the range of the loss in view, which holds the chart where there is no bottom."""
+    """Where there is no bottom, the chart is held to `visible`, the range of the loss in view."""
     surface, title, target = race.surface, metric_titles(race)[name], race.experiment.target
     floor = surface.landmarks.floor
     counted = [run.outcome not in ("diverged", "escaped") for run in race.racers]

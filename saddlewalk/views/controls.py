@@ -5,7 +5,7 @@ from typing import Any
 
 from optimizers import OPTIMIZERS, SCHEDULES
 from saddlewalk.engine.edits import OWN_FORMULA
-from saddlewalk.experiment import Experiment, Racer, ScheduleSpec
+from saddlewalk.experiment import Experiment
 from saddlewalk.experiment.knobs import Knob, knobs_of
 from saddlewalk.experiment.labels import labels
 from saddlewalk.experiment.scenes import Scene
@@ -76,7 +76,7 @@ def field_at(experiment: Experiment, path: str) -> Control:
             if setting == "batch_size":
                 details["slider"] = (1, experiment.surface.build().examples, "log")
             return field(
-                racer_knobs(racer)[setting], path, racer.setting(setting), live=live, **details
+                racer.all_knobs[setting], path, racer.setting(setting), live=live, **details
             )
         case _:
             return field(
@@ -85,15 +85,6 @@ def field_at(experiment: Experiment, path: str) -> Control:
                 getattr(experiment, path),
                 live=live and path != "steps",
             )
-
-
-def racer_knobs(racer: Racer) -> dict[str, Knob]:
-    schedule = {**knobs_of(SCHEDULES[racer.schedule.name].function), **knobs_of(ScheduleSpec)}
-    return {
-        **knobs_of(Racer),
-        **knobs_of(racer.rule.function),
-        **{f"schedule.{name}": knob for name, knob in schedule.items()},
-    }
 
 
 def _grouped(entries: Iterable[Any]) -> list[tuple[str, list[tuple[str, str]]]]:
@@ -111,7 +102,7 @@ def sidebar(
         name: entry.title for name, entry in scenes.items()
     }
     add = [("", [("", "Add a racer…")]), *_grouped(OPTIMIZERS.values())]
-    is_network = experiment.surface.name == "network"
+    is_network = experiment.surface.is_network
     rare = ["noise"] * is_network + ["seed", "target"]
     return [
         holder("group", "Scene", [choice("scene", "Scene", titles, scene, bare=True)]),

@@ -19,14 +19,12 @@ def fit_panel(surface: DataSurface) -> dict[str, Any]:
     program = [[node.op, *map(nodes.index, node.args)] for node in nodes]
     model = surface.model
     two_features = any(node.op == "b" for node in nodes)
-    across, up = (a, b) if model.classifies else (t, t) if two_features else (a, t)
-    titles = (
-        ("feature 1", "feature 2")
-        if model.classifies
-        else ("target", "prediction")
-        if two_features
-        else ("input", "target")
-    )
+    if model.classifies:
+        across, up, titles = a, b, ("feature 1", "feature 2")
+    elif two_features:
+        across, up, titles = t, t, ("target", "prediction")
+    else:
+        across, up, titles = a, t, ("input", "target")
     bounds = [
         (values.min() - margin, values.max() + margin)
         for values in (across, up)

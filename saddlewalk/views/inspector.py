@@ -84,7 +84,7 @@ def _probes(record: Trace, origins: Array) -> dict[str, Any]:
 
 
 def _rates(record: Trace, steps: Array, surface: Surface) -> dict[str, Any]:
-    """The rule's own `rate` where it has one; else what the step amounts to, gradient for gradient."""
+    """The rule's own `rate` where it has one; else the rate that its step amounts to."""
     title, rates = "Effective rate", _variable(record, "rate")
     if not rates.size and (gradients := _variable(record, "g")).size:
         title, rates = "Effective rate, |step ÷ gradient|", abs(steps / gradients)

@@ -132,21 +132,16 @@ class Typesetter:
             ):
                 return f"<msup>{self(left, _ATOM)}{self(right)}</msup>", _POWER
             case ast.Compare(left=left, ops=[relation], comparators=[right]):
-                return (
-                    f"{self(left)}<mo>{'=' if isinstance(relation, ast.Eq) else '&gt;'}</mo>{self(right)}",
-                    _SUM,
-                )
+                sign = "=" if isinstance(relation, ast.Eq) else "&gt;"
+                return f"{self(left)}<mo>{sign}</mo>{self(right)}", _SUM
             case ast.IfExp(test=test, body=body, orelse=otherwise):
                 return _cases(self(body), self(test), self(otherwise)), _SUM
             case ast.Call(args=args):
                 name = called(node)
                 shown = [self(arg) for arg in args if ast.unparse(arg) != "f"]
                 if name in _NOTATION:
-                    return _NOTATION[name](*shown), _POWER if name in (
-                        "sqrt",
-                        "unit",
-                        "solve",
-                    ) else _ATOM
+                    strength = _POWER if name in ("sqrt", "unit", "solve") else _ATOM
+                    return _NOTATION[name](*shown), strength
                 return _call(_NAMES.get(name, name.replace("_", " ")), *shown), _ATOM
         raise NotImplementedError(f"cannot typeset {ast.unparse(node)}")
 

@@ -110,7 +110,6 @@ def template(theme: dict[str, str]) -> dict[str, Any]:
                     "contours": {"z": {"color": theme["contour"]}},
                 }
             ],
-            "scatter": [{"fillcolor": translucent(theme["contour"], 0.16)}],
         },
     }
 

@@ -1,4 +1,4 @@
-"""The player's message about the landscape. It changes seldom, so it travels apart from the race."""
+"""The player's message about the landscape, which changes seldom and so travels on its own."""
 
 from typing import Any
 

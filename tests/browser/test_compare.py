@@ -91,7 +91,8 @@ def test_the_knob_map_meets_theory_and_its_state_is_in_the_link(app):
 def test_basins_come_coarse_first_and_a_cell_opens_the_run_that_ends_there(app):
     app.page.add_init_script(
         """window.stages = new Set();
-        new MutationObserver((changes) => changes.forEach(({ target }) => stages.add(target.dataset.stage)))
+        new MutationObserver((changes) => changes.forEach(({ target }) =>
+          stages.add(target.dataset.stage)))
           .observe(document, { subtree: true, attributeFilter: ["data-stage"] })"""
     )
     compare(app, {"surface": "himmelblau", "steps": 61, "racers": ["newton", "lbfgs"]}, "basins")

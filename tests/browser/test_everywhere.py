@@ -13,7 +13,8 @@ SCREENS = {
     "dark projector": {"viewport": {"width": 1920, "height": 1080}, "color_scheme": "dark"},
     "phone": PHONE,
 }
-STICKING_OUT = """() => [...document.querySelectorAll(".stMain .sw :is(button, select, input, h2, .sw-view)")]
+STICKING_OUT = """() => [...document
+  .querySelectorAll(".stMain .sw :is(button, select, input, h2, .sw-view)")]
   .filter((part) => part.checkVisibility() && part.getBoundingClientRect().right > innerWidth + 1)
   .map((part) => part.outerHTML.slice(0, 90))"""
 

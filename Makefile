@@ -1,0 +1,59 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN = .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
+
+.PHONY: run test lint bench docs oracles pins test-image test-versions
+
+run: .venv/app
+	$(BIN)/saddlewalk $(ARGS)
+
+test: .venv/dev
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+lint: .venv/dev node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npx biome ci --error-on-warnings
+	npx tsc
+
+test-image: .venv/dev
+	$(BIN)/pytest -m image
+
+test-versions: .venv/dev
+	$(BIN)/pytest -m versions
+
+bench: .venv/rivals
+	$(BIN)/python -m benchmarks $(ONLY)
+
+oracles: .venv/rivals
+	$(BIN)/python -m tests.oracles.regenerate
+
+docs: .venv/app
+	$(BIN)/python -m docs.reference
+	$(BIN)/saddlewalk export examples/beale.json docs/race.gif
+
+pins: .venv/dev
+	$(BIN)/uv pip compile pyproject.toml --upgrade --universal --python-version 3.11 \
+		--fork-strategy fewest --no-annotate --custom-compile-command "make pins" -o requirements.txt
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/app: requirements.txt pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) -e .
+	touch $@
+
+.venv/dev: requirements.txt pyproject.toml | .venv/pyvenv.cfg
+	$(INSTALL) -e ".[dev]"
+	touch .venv/app $@
+
+.venv/rivals: .venv/dev
+	$(INSTALL) -e ".[rivals]"
+	touch $@
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
