@@ -31,7 +31,7 @@ export class FigureView {
     if (!this.shown || !width || width === this.drawnWidth) return;
     this.drawnWidth = width;
     const { message, theme } = this.shown;
-    const { data, layout, label, aspect, click, stage } = message;
+    const { data, layout, label, aspect, click } = message;
     const height = Math.round(
       aspect ? width / aspect + 50 : Math.max(340, Math.min(innerHeight - 330, width * 0.75)),
     );
@@ -42,7 +42,7 @@ export class FigureView {
       displayModeBar: false,
       doubleClick: false,
     });
-    this.element.dataset.stage = stage ?? "final";
+    this.element.dataset.stage = this.shown?.message.stage ?? "final";
     if (this.listening) return;
     this.listening = true;
     /** @type {any} */ (this.plot).on("plotly_click", (/** @type {any} */ { points: [point] }) => {

@@ -11,11 +11,12 @@ from saddlewalk.views.assets import fingerprint
 from saddlewalk.views.controls import Control
 from saddlewalk.views.pack import pack
 
-# Inline code is sent again with every message, so it only fetches the real module.
+# Inline code is sent again with every message, so it only fetches the real module. It does so once:
+# separate imports can finish out of order, and an old message would then be the last one drawn.
 _mount = st.components.v2.component(
     "saddlewalk",
-    js=f"""export default async (host) =>
-(await import(new URL("player-files/{fingerprint()}/page.js", document.baseURI))).default(host)""",
+    js=f"""const page = import(new URL("player-files/{fingerprint()}/page.js", document.baseURI));
+export default async (host) => (await page).default(host)""",
     isolate_styles=False,
 )
 
