@@ -35,7 +35,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--port", type=_port, default=os.environ.get("PORT") or None, help="default: $PORT, or 8501"
     )
-    parser.add_argument("--base-path", default="", help="serve under this path, behind a proxy")
+    parser.add_argument(
+        "--base-path",
+        default=os.environ.get("BASE_PATH", ""),
+        help="serve under this path, behind a proxy (default: $BASE_PATH)",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 

@@ -1,0 +1,36 @@
+"""Installed away from the checkout, into an environment of its own."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.browser.harness import ROOT, serving
+from tests.deploy.visits import program, visit_every_page
+
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+
+def as_wheel(folder):
+    subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def as_git_url(folder):
+    """A repository of the files as they are now, committed or not."""
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv*", "node_modules"))
+    git = [program("git"), "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
+        subprocess.run([*git, *words], cwd=folder, check=True, capture_output=True)
+    return f"git+{folder.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [as_wheel, as_git_url])
+def test_the_installed_command_serves_every_page(source, visitor, tmp_path):
+    home = tmp_path / "environment"
+    subprocess.run([*UV, "venv", "--python", sys.executable, home], check=True)
+    install = [*UV, "pip", "install", "--python", home, "-c", ROOT / "requirements.txt"]
+    subprocess.run([*install, source(tmp_path / "source")], check=True)
+    with serving(program=[home / "bin" / "saddlewalk"], cwd=home) as (url, _):
+        visit_every_page(visitor(url))
