@@ -14,7 +14,8 @@ from tests.browser.harness import free_port, launch, running, serving
 
 # Times run from the key press to the frame that shows the answer.
 WATCH = """(selector) => {
-  window.answer = new Promise((done) => {
+  window.answer = new Promise((done, fail) => {
+    setTimeout(fail, 20000, new Error("the picture did not change"));
     const part = () => document.querySelector(selector);
     const read = () => part().dataset.updates ?? part().textContent;
     const before = read();
@@ -107,7 +108,7 @@ def race_page(browser: Browser, url: str) -> None:
     )
     app.open({"surface": "beale", "steps": 500, "racers": EIGHT}).open_racer(6)
     for name, label, first in (
-        ("one rate", "Learning rate", 0.2),
+        ("one rate", "Learning rate", 0.123),
         ("the start, so all 8 run", "Start x", 1.1),
     ):
         received.clear()

@@ -1,7 +1,9 @@
 """Many runs of each racer at once, reduced as they go."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -23,8 +25,10 @@ MOST_RUNS = 1_000_000
 MOST_WORK = 4_000_000_000
 """Runs times steps times the cost of a step, which is 1 for a first-order rule on a short formula.
 """
-CHUNK = 6000
+CHUNK = 8192
 """Runs stepped together: enough to hide Python's overhead, few enough to stay in cache."""
+THREADED_CHUNK = 32_768
+"""A second thread pays only on chunks about this large; on small ones the two wait for the GIL."""
 
 
 @dataclass(frozen=True)
@@ -104,15 +108,22 @@ def run_batch(
     settings: Mapping[str, Array] | None = None,
     seeds: Array | None = None,
     curve_at: Sequence[int] = (),
+    *,
+    threaded: bool = False,
 ) -> Batch:
-    """Run i takes `starts[i]`, each `settings[name][i]` and `seeds[i]`, where those are given."""
-    surface, parts = experiment.surface.build(), []
+    """Run i takes `starts[i]`, each `settings[name][i]` and `seeds[i]`, where those are given.
+
+    `threaded` takes a second core if that pays, and then reports no progress.
+    """
+    surface = experiment.surface.build()
+    threaded &= runs >= 1.5 * THREADED_CHUNK and surface.cost < 9 and (os.cpu_count() or 1) > 1
     if surface.dim > 2:
         size = 1  # A network's own arrays are large enough, and its masks are drawn run by run.
     else:
-        most = int(max(64, min(CHUNK, 300_000 / surface.cost)))
+        most = THREADED_CHUNK if threaded else int(max(64, min(CHUNK, 300_000 / surface.cost)))
         size = math.ceil(runs / math.ceil(runs / most))
-    for first in progress.over(range(0, runs, size)):
+
+    def chunk(first: int) -> Batch:
         rows = first if surface.dim > 2 else slice(first, min(runs, first + size))
         seed = None if seeds is None else seeds[rows]
         if starts is not None:
@@ -123,9 +134,11 @@ def run_batch(
             start = start_of(experiment, None if seed is None else int(seed))
         own = {name: values[rows] for name, values in (settings or {}).items()}
         with np.errstate(all="ignore"):
-            parts.append(
-                _reduce(experiment, racer, Walk(experiment, racer, start, own, seed), curve_at)
-            )
+            return _reduce(experiment, racer, Walk(experiment, racer, start, own, seed), curve_at)
+
+    firsts = range(0, runs, size)
+    with ThreadPoolExecutor(2) as pool:
+        parts = list(pool.map(chunk, firsts) if threaded else map(chunk, progress.over(firsts)))
     arrays = [field.name for field in fields(Batch) if field.name != "label"]
     return Batch(*(np.concatenate([getattr(part, name) for part in parts]) for name in arrays))  # type: ignore[arg-type]
 
@@ -183,7 +196,10 @@ def sweep(
     cells = {name: values[pick] for (name, values), pick in zip(axes.items(), picks, strict=True)}
     start_rows, seed_rows = cells.pop("starts", None), cells.pop("seeds", None)
     batches = [
-        replace(run_batch(resolved, racer, runs, start_rows, cells, seed_rows), label=label)
+        replace(
+            run_batch(resolved, racer, runs, start_rows, cells, seed_rows, threaded=True),
+            label=label,
+        )
         for racer, label in zip(
             progress.over(resolved.racers), labels(resolved.racers), strict=True
         )

@@ -99,10 +99,9 @@ class Tally:
             return
         at = (block.loss[:, new] <= enough).argmax(axis=0)
         self.reached[new] = block.first + at
-        for step in np.unique(at):
-            runs = new[at == step]
-            for mine, spent in ((self.gradients, block.gradients), (self.losses, block.losses)):
-                mine[runs] = spent[step][runs] if np.ndim(spent[step]) else spent[step]
+        for mine, spent in ((self.gradients, block.gradients), (self.losses, block.losses)):
+            counts = np.array(np.broadcast_arrays(*spent))  # a row for each run, if they differ
+            mine[new] = counts[at] if counts.ndim == 1 else counts[at, new]
 
     def _note_leaving(self, block: Block) -> None:
         view = self.surface.view
@@ -113,8 +112,9 @@ class Tally:
         )
 
     def _note_tail(self, path: Array, loss: Array, x_before: Array, loss_before: Array) -> None:
-        hops = np.diff(path, axis=0, prepend=x_before[None]) / self.surface.span[:, None]
-        self.travel += np.sqrt((hops * hops).mean(axis=1)).sum(axis=0)
+        hops = np.diff(path, axis=0, prepend=x_before[None])
+        weights = 1 / (self.surface.dim * self.surface.span**2)
+        self.travel += np.sqrt(np.einsum("tdb,tdb,d->tb", hops, hops, weights)).sum(axis=0)
         self.rose |= (loss[0] > loss_before) | (loss[1:] > loss[:-1]).any(axis=0)
         self.tail_peak = np.maximum(self.tail_peak, loss.max(axis=0))
         self.tail_mean += loss.sum(axis=0) / self.tail

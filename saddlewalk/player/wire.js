@@ -1,5 +1,7 @@
 /** Carry edits to Python in order, losing none, and no faster than it answers a drag. */
 
+const PATIENCE = 600;
+
 export class Wire {
   constructor() {
     this.session = "";
@@ -7,6 +9,7 @@ export class Wire {
     this.unanswered = [];
     this.serial = 0;
     this.sent = 0;
+    this.patience = 0;
     /** @type {((message: object) => void) | null} */
     this.post = null;
   }
@@ -52,8 +55,12 @@ export class Wire {
     this.tell();
   }
 
-  /** The style sheet shows when an answer is slow in coming. */
+  /** The style sheet dims what is out of date, but only once an answer is slow in coming. */
   tell() {
-    document.documentElement.dataset.waiting = String(this.unanswered.length > 0);
+    const [{ dataset }, waiting] = [document.documentElement, this.unanswered.length > 0];
+    dataset.waiting = String(waiting);
+    clearTimeout(this.patience);
+    if (waiting) this.patience = setTimeout(() => Object.assign(dataset, { slow: "" }), PATIENCE);
+    else delete dataset.slow;
   }
 }
