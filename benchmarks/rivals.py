@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import jax
 import numpy as np
@@ -59,11 +60,20 @@ def adam_on_beale(runs: int, steps: int, goal: str) -> None:
     cold = time.perf_counter() - began
     for final in (theirs, with_torch(starts, steps)):
         assert np.percentile(abs(ours() - final), 99) < 1e-9  # a few starts are chaotic
-    own, eager, warm = (
-        seconds(work) for work in (ours, lambda: with_torch(starts, steps), lambda: jitted(starts))
-    )
+    eager, warm = seconds(lambda: with_torch(starts, steps), 9), seconds(lambda: jitted(starts), 9)
+    with mock.patch("saddlewalk.engine.cores.MOST_CORES", 1):
+        alone = seconds(ours, 9)
+    seconds(ours, 15)  # by now the helper has started
+    own = seconds(ours, 9)
     others = [f"{shown(other)} ({other / own:.2g}×)" for other in (eager, cold, warm)]
-    row(f"Adam on Beale, {runs:,} × {steps} steps", shown(own), others[0], goal, *others[1:])
+    row(
+        f"Adam on Beale, {runs:,} × {steps} steps",
+        shown(alone),
+        shown(own),
+        others[0],
+        goal,
+        *others[1:],
+    )
 
 
 def network(depth: int, width: int, steps: int, goal: str) -> None:
@@ -92,6 +102,7 @@ def network(depth: int, width: int, steps: int, goal: str) -> None:
     own, theirs = seconds(lambda: saddlewalk.run(experiment)), seconds(eager)
     row(
         f"Network {depth} × {width}, {steps} steps",
+        "",
         shown(own),
         f"{shown(theirs)} ({theirs / own:.2g}×)",
         goal,
@@ -101,7 +112,15 @@ def network(depth: int, width: int, steps: int, goal: str) -> None:
 
 
 def main() -> None:
-    heading("Work", "Saddlewalk", "PyTorch", "Goal", "Optax, compiling", "Optax, compiled")
+    heading(
+        "Work",
+        "Saddlewalk, one core",
+        "Saddlewalk",
+        "PyTorch",
+        "Goal",
+        "Optax, compiling",
+        "Optax, compiled",
+    )
     adam_on_beale(1, 500, "10×")
     adam_on_beale(4096, 500, "3×")
     adam_on_beale(65_536, 200, "2×")

@@ -1,4 +1,7 @@
+import os
+import time
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +11,9 @@ import saddlewalk
 from optimizers import OPTIMIZERS
 from saddlewalk import ExperimentError
 from saddlewalk.engine import progress, scores, studies
+from saddlewalk.engine.cores import shared
 from saddlewalk.engine.defaults import resolve
-from saddlewalk.engine.sweeps import continuous_knobs
+from saddlewalk.engine.sweeps import continuous_knobs, run_batch
 from saddlewalk.experiment.scenes import SCENES
 from tests.helpers import solo
 
@@ -128,9 +132,9 @@ def test_memory_does_not_grow_with_the_steps():
 
 
 def test_progress_rises_to_the_end_and_a_watcher_can_stop_the_work():
-    experiment, shares = resolve({"surface": "beale", "racers": ["gd", "adam"]}), []
+    experiment, shares = resolve({"surface": "beale", "racers": ["gd"]}), []
     with progress.watched(shares.append):
-        saddlewalk.sweep(experiment, starts=np.ones((7000, 2)))
+        run_batch(experiment, experiment.racers[0], 20_000)
     assert shares == sorted(shares)
     assert (len(shares) > 10, shares[-1]) == (True, 1)
 
@@ -139,7 +143,7 @@ def test_progress_rises_to_the_end_and_a_watcher_can_stop_the_work():
             raise InterruptedError
 
     with progress.watched(stop), pytest.raises(InterruptedError):
-        saddlewalk.sweep(experiment, starts=np.ones((7000, 2)))
+        run_batch(experiment, experiment.racers[0], 20_000)
 
 
 @pytest.mark.parametrize("condition", [5, 25, 60])
@@ -203,3 +207,40 @@ def test_the_good_range_is_the_unbroken_stretch_round_the_best():
 def test_a_tie_on_score_goes_to_the_earlier_arrival_and_a_full_tie_counts_half():
     ours, theirs = np.array([[1, 1, 1, 2], [5, 9, 7, 0]]), np.array([[1, 1, 1, 1], [7, 7, 7, 7]])
     assert scores.beats(ours, theirs).tolist() == [1, 0, 0.5, 0]
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr("saddlewalk.engine.sweeps.cores_for", lambda work: 2)
+
+
+def test_a_helper_process_takes_a_share_of_the_tasks(tmp_path):
+    def wait_for_the_other():
+        (tmp_path / str(os.getpid())).touch()
+        deadline = time.monotonic() + 30
+        while len(list(tmp_path.iterdir())) < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return os.getpid()
+
+    assert len(set(shared([wait_for_the_other] * 2, 2))) == 2
+    with pytest.raises(ZeroDivisionError):
+        shared([int, lambda: 1 / 0, int, int], 2)
+
+
+def test_a_shared_sweep_equals_one_on_one_core(request):
+    experiment = {"surface": "moons", "racers": [{"optimizer": "adam", "batch_size": 9}]}
+    axes = {"grid": {"lr": np.geomspace(0.01, 1, 10)}, "seeds": range(3)}
+    alone = saddlewalk.sweep(experiment, **axes).racers[0].final
+    request.getfixturevalue("two_cores")
+    for _ in range(3):
+        assert (saddlewalk.sweep(experiment, **axes).racers[0].final == alone).all()
+
+
+def test_a_rule_that_the_caller_has_replaced_is_never_left_to_a_helper(two_cores, monkeypatch):
+    def stand_still(f, x, clock):
+        return (x for _ in clock)
+
+    monkeypatch.setitem(OPTIMIZERS, "gd", replace(OPTIMIZERS["gd"], function=stand_still))
+    monkeypatch.setattr("saddlewalk.engine.sweeps.shared", None)
+    found = saddlewalk.sweep({"surface": "parabola", "racers": ["gd"]}, starts=[1, 2])
+    assert found.racers[0].final.tolist() == [[1], [2]]

@@ -21,7 +21,7 @@ BLOCK_WORK = 1_000_000
 
 
 class Metered(Objective):
-    """Counts evaluations run by run, and skips the runs of a batch that do not ask."""
+    """Counts evaluations run by run, and may skip the runs of a batch that do not ask."""
 
     gradients: Any = 0
     losses: Any = 0
@@ -34,8 +34,11 @@ class Metered(Objective):
             self.gradients = self.gradients + (1 if rows is None else rows)
         elif name == "loss":
             self.losses = self.losses + (1 if rows is None else rows)
-        if rows is not None and x.ndim == 2 and not rows.all():
-            return self._some(name, x, np.flatnonzero(rows))
+        if rows is not None and x.ndim == 2:
+            # Picking runs out costs about as much as a short formula.
+            skipped = 1 - np.count_nonzero(rows) / len(rows)
+            if skipped * self.surface.cost > 0.8:
+                return self._some(name, x, np.flatnonzero(rows))
         if self.keeps_loss and name == "grad":
             loss, gradient = self.surface.loss_and_grad(x)
             self._kept = x, loss

@@ -1,34 +1,33 @@
 """Many runs of each racer at once, reduced as they go."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from optimizers import SCHEDULES
 from saddlewalk.engine import outcomes, progress
+from saddlewalk.engine.cores import cores_for, shared
 from saddlewalk.engine.defaults import resolve, start_of
 from saddlewalk.engine.driver import Walk
 from saddlewalk.engine.tally import Tally
 from saddlewalk.experiment import Experiment, ExperimentError, Racer
 from saddlewalk.experiment.errors import unknown
-from saddlewalk.experiment.knobs import Knob
+from saddlewalk.experiment.knobs import Declared, Knob
 from saddlewalk.experiment.labels import labels
-from surfaces import Array
+from surfaces import SURFACES, Array
 
 MOST_RUNS = 1_000_000
 """Over all racers. A surface of more than two dimensions counts each pair of them as a run."""
 MOST_WORK = 4_000_000_000
 """Runs times steps times the cost of a step, which is 1 for a first-order rule on a short formula.
 """
-CHUNK = 8192
+CHUNK = 16_384
 """Runs stepped together: enough to hide Python's overhead, few enough to stay in cache."""
-THREADED_CHUNK = 32_768
-"""A second thread pays only on chunks about this large; on small ones the two wait for the GIL."""
 
 
 @dataclass(frozen=True)
@@ -108,22 +107,19 @@ def run_batch(
     settings: Mapping[str, Array] | None = None,
     seeds: Array | None = None,
     curve_at: Sequence[int] = (),
-    *,
-    threaded: bool = False,
+    cores: int = 1,
 ) -> Batch:
     """Run i takes `starts[i]`, each `settings[name][i]` and `seeds[i]`, where those are given.
 
-    `threaded` takes a second core if that pays, and then reports no progress.
+    On more than one core, no progress is reported.
     """
-    surface = experiment.surface.build()
-    threaded &= runs >= 1.5 * THREADED_CHUNK and surface.cost < 9 and (os.cpu_count() or 1) > 1
+    surface, tasks = experiment.surface.build(), []
     if surface.dim > 2:
         size = 1  # A network's own arrays are large enough, and its masks are drawn run by run.
     else:
-        most = THREADED_CHUNK if threaded else int(max(64, min(CHUNK, 300_000 / surface.cost)))
-        size = math.ceil(runs / math.ceil(runs / most))
-
-    def chunk(first: int) -> Batch:
+        most = int(max(64, min(CHUNK, 300_000 / surface.cost)))
+        size = math.ceil(runs / (cores * math.ceil(runs / (cores * most))))
+    for first in range(0, runs, size):
         rows = first if surface.dim > 2 else slice(first, min(runs, first + size))
         seed = None if seeds is None else seeds[rows]
         if starts is not None:
@@ -131,19 +127,27 @@ def run_batch(
         elif isinstance(rows, slice):
             start = np.repeat(start_of(experiment)[:, None], rows.stop - first, axis=1)
         else:
-            start = start_of(experiment, None if seed is None else int(seed))
+            start = None
         own = {name: values[rows] for name, values in (settings or {}).items()}
-        with np.errstate(all="ignore"):
-            return _reduce(experiment, racer, Walk(experiment, racer, start, own, seed), curve_at)
-
-    firsts = range(0, runs, size)
-    with ThreadPoolExecutor(2) as pool:
-        parts = list(pool.map(chunk, firsts) if threaded else map(chunk, progress.over(firsts)))
+        tasks.append(partial(_run_chunk, experiment, racer, start, own, seed, curve_at))
+    parts = shared(tasks, cores) if cores > 1 else [task() for task in progress.over(tasks)]
     arrays = [field.name for field in fields(Batch) if field.name != "label"]
     return Batch(*(np.concatenate([getattr(part, name) for part in parts]) for name in arrays))  # type: ignore[arg-type]
 
 
-def _reduce(experiment: Experiment, racer: Racer, walk: Walk, curve_at: Sequence[int]) -> Batch:
+@np.errstate(all="ignore")
+def _run_chunk(
+    experiment: Experiment,
+    racer: Racer,
+    start: Array | None,
+    settings: Mapping[str, Array],
+    seed: Any,
+    curve_at: Sequence[int],
+) -> Batch:
+    # Once it has freed a block this large, glibc stops returning each step's memory to the system.
+    np.empty(12_000_000, np.uint8)
+    start = start_of(experiment, seed and int(seed)) if start is None else start
+    walk = Walk(experiment, racer, start, settings, seed)
     tally, steps = Tally(experiment, walk.x), np.array(curve_at, dtype=int)
     curve = np.full((len(tally.cut), len(steps)), np.inf)
     for block in walk.blocks():
@@ -195,16 +199,22 @@ def sweep(
     picks = np.indices(shape).reshape(len(shape), runs)
     cells = {name: values[pick] for (name, values), pick in zip(axes.items(), picks, strict=True)}
     start_rows, seed_rows = cells.pop("starts", None), cells.pop("seeds", None)
-    batches = [
-        replace(
-            run_batch(resolved, racer, runs, start_rows, cells, seed_rows, threaded=True),
-            label=label,
-        )
-        for racer, label in zip(
-            progress.over(resolved.racers), labels(resolved.racers), strict=True
-        )
-    ]
+    batches = []
+    for racer, label in zip(resolved.racers, labels(resolved.racers), strict=True):
+        work = runs * work_of_one_run(resolved, racer)
+        cores = cores_for(work) if _is_built_in(resolved, racer) else 1
+        batch = run_batch(resolved, racer, runs, start_rows, cells, seed_rows, cores=cores)
+        batches.append(replace(batch, label=label))
     return Sweep(resolved, shape, batches)
+
+
+def _is_built_in(experiment: Experiment, racer: Racer) -> bool:
+    """A helper process knows nothing that the caller's own program has declared."""
+    surface = [SURFACES[name] for name in [experiment.surface.name] if name]
+    declared: list[Declared] = [racer.rule, SCHEDULES[racer.schedule.name], *surface]
+    return all(
+        each.function.__module__.startswith(("optimizers.", "surfaces.")) for each in declared
+    )
 
 
 def _numbers(name: str, values: ArrayLike, columns: int | None = None) -> Array:

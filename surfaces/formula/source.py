@@ -59,11 +59,8 @@ def _literal(value: float) -> str:
     return repr(value) if math.isfinite(value) else f"np.float64('{value}')"
 
 
-def statements(roots: Sequence[Node], *, in_place: bool) -> tuple[list[str], list[str]]:
-    """Assignments for the shared parts, then one expression for each root.
-
-    `in_place` overwrites each part that is used once, which is faster and harder to read.
-    """
+def statements(roots: Sequence[Node]) -> tuple[list[str], list[str]]:
+    """Assignments for the shared parts, then one expression for each root."""
     roots = _doublings_last(_as_products(roots))
     nodes = in_order(roots)
     uses = Counter([*roots, *(arg for node in nodes for arg in node.args)])
@@ -74,12 +71,6 @@ def statements(roots: Sequence[Node], *, in_place: bool) -> tuple[list[str], lis
         if not node.args:
             text[node], depth[node] = node.op if node.value is None else _literal(node.value), 0
             continue
-        ways = [node.args, node.args[::-1]][: {"+": 2, "*": 2, "-": 1, "/": 1}.get(node.op, 0)]
-        if in_place and (spare := [way for way in ways if way[0].args and uses[way[0]] == 1]):
-            target, other = spare[0]
-            lines.append(f"{text[target]} {node.op}= {text[other]}")
-            text[node], depth[node] = text[target], 0
-            continue
         args = [f"({text[arg]})" if depth[arg] else text[arg] for arg in node.args]
         if node.op in OPERATORS and node.op != "**":
             code = f" {node.op} ".join(args)
@@ -87,7 +78,7 @@ def statements(roots: Sequence[Node], *, in_place: bool) -> tuple[list[str], lis
             template = "np.power({}, {})" if node.op == "**" else f"np.{node.op}({{}})"
             code = CODE.get(node.op, template).format(*args)
         text[node], depth[node] = code, 1 + max(depth[arg] for arg in node.args)
-        if in_place or uses[node] > 1 or depth[node] >= _DEEPEST_LINE:
+        if uses[node] > 1 or depth[node] >= _DEEPEST_LINE:
             text[node], depth[node] = f"t{len(lines) + 1}", 0
             lines.append(f"{text[node]} = {code}")
     return lines, [text[root] for root in roots]
@@ -106,9 +97,7 @@ def functions(loss: Node, grad: Sequence[Node], hess: Sequence[Node], data: Sequ
     def define(name: str, result: str, *parts: Sequence[Node]) -> str:
         roots = [root for part in parts for root in part]
         guarded = not smooth and name != "loss"
-        # Large batches call this one. With data, the parts differ in shape.
-        in_place = name == "loss_and_grad" and not data
-        lines, texts = statements([*roots, loss] if guarded else roots, in_place=in_place)
+        lines, texts = statements([*roots, loss] if guarded else roots)
         entries = [_entry(root, text, data) for root, text in zip(roots, texts, strict=False)]
         packed = f"np.array([{', '.join(entries[-len(parts[-1]) :])}])"
         if guarded:

@@ -1,0 +1,70 @@
+"""Share tasks between this process and helper processes on the spare cores.
+
+Threads would not do: on arrays that fit the cache, they spend their time waiting for the GIL.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from typing import TypeVar
+
+from cachetools import cached
+
+Result = TypeVar("Result")
+
+MOST_CORES = 4
+IDLE_SECONDS = 20
+"""A helper ends after this long without work."""
+WORTH_SHARING, WORTH_STARTING = 1_000_000, 20_000_000
+"""The work that repays handing a task over, and the work that repays starting the helpers."""
+
+_work_so_far = 0.0
+
+
+def cores_for(work: float) -> int:
+    """A program that sweeps only a little never starts a helper."""
+    global _work_so_far  # noqa: PLW0603
+    _work_so_far += work
+    worthwhile = work >= WORTH_SHARING and _work_so_far >= WORTH_STARTING
+    return min(MOST_CORES, os.cpu_count() or 1) if worthwhile else 1
+
+
+@cached({}, condition=threading.Condition())
+def _helpers(count: int) -> Executor:
+    from loky import ProcessPoolExecutor
+
+    pool: Executor = ProcessPoolExecutor(count, timeout=IDLE_SECONDS)
+    return pool
+
+
+def shared(tasks: Sequence[Callable[[], Result]], cores: int) -> list[Result]:
+    """Each task's result. This process begins at once, and a helper joins in once it is ready."""
+    results = [Future[Result]() for _ in tasks]
+    waiting = deque(zip(tasks, results, strict=True))
+
+    def work(perform: Callable[[Callable[[], Result]], Result]) -> None:
+        with suppress(IndexError):  # none is left
+            while True:
+                task, result = waiting.popleft()
+                try:
+                    result.set_result(perform(task))
+                except Exception as error:
+                    waiting.clear()
+                    result.set_exception(error)
+
+    def help_out() -> None:
+        with suppress(Exception):  # where no process can be started, this one does it all
+            pool = _helpers(cores - 1)
+            pool.submit(cores_for, 0).result()  # which makes the helper import this package
+            work(lambda task: pool.submit(task).result())
+
+    for _ in range(cores - 1):
+        threading.Thread(target=help_out, daemon=True).start()
+    try:
+        work(lambda task: task())
+    finally:
+        waiting.clear()
+    return [result.result() for result in results]
