@@ -12,6 +12,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 import saddlewalk
+from benchmarks.page import change_to_picture, until
 from benchmarks.report import heading, row, seconds, shown
 from saddlewalk import Experiment
 from saddlewalk.engine.defaults import resolve
@@ -33,47 +34,32 @@ NETWORK = {
     "surface": {"name": "network", "data": "circles", "depth": 3, "activation": "relu"},
     "racers": RACERS[:4],
 }
-Press = Callable[[App], Callable[[], object]]
-"""Gets the page ready, and returns the act to time."""
+Press = Callable[[App], float]
+"""Gets the page ready, acts, and returns the time from the act to the picture."""
 
 
-def reseed(app: App) -> Callable[[], object]:
+def reseed(app: App) -> float:
     app.page.get_by_text(re.compile("[Ss]eed and target")).click()
-
-    def act() -> None:
-        with app.redrawn():
-            app.type("Seed", str(app.experiment.seed + 1000))
-
-    return act
+    return change_to_picture(app, "Seed", [app.experiment.seed + 1000])
 
 
 def press(name: str, ready: str, count: int = 1, on_compare: bool = False) -> Press:
-    def prepare(app: App) -> Callable[[], object]:
+    def timed(app: App) -> float:
         if on_compare:
-            app.button("Tune all").click()
-            app.page.locator(".sw-form .sw-table").wait_for()
+            until(app, app.button("Tune all").click, ".sw-form .sw-table")
+        return until(app, app.button(name).click, ready, count)
 
-        def act() -> None:
-            app.button(name).click()
-            app.page.wait_for_function(f"document.querySelectorAll('{ready}').length >= {count}")
-
-        return act
-
-    return prepare
+    return timed
 
 
 def download(ending: str) -> Press:
-    def prepare(app: App) -> Callable[[], object]:
+    def timed(app: App) -> float:
         app.button("Share").click()
         app.page.get_by_role("tab", name="Download").click()
+        pill = app.page.get_by_role("dialog").get_by_text(EXPORTERS[ending].title, exact=True)
+        return until(app, pill.click, ".stDownloadButton")
 
-        def act() -> None:
-            app.page.get_by_role("dialog").get_by_text(EXPORTERS[ending].title, exact=True).click()
-            app.page.wait_for_function("document.querySelector('.stDownloadButton')")
-
-        return act
-
-    return prepare
+    return timed
 
 
 @dataclass
@@ -170,10 +156,7 @@ def main() -> None:
             sizes = [
                 resolve({**feature.data, "steps": steps, "seed": seed}) for steps in (200, 2000)
             ]
-            cells = [
-                shown(seconds(feature.page(app.open(each)), 1)) if feature.page else ""
-                for each in sizes
-            ]
+            cells = [shown(feature.page(app.open(each))) if feature.page else "" for each in sizes]
             cells += [
                 shown(by_command(feature.command, each)) if feature.command else ""
                 for each in sizes

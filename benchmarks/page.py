@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -86,10 +86,11 @@ def updates_while_dragging(app: App, selector: str, reach: float) -> float:
     return count / elapsed
 
 
-def until(app: App, act: object, selector: str) -> float:
+def until(app: App, act: Callable[[], object], selector: str, count: int = 1) -> float:
+    """Timed from outside, so with the browser driver's own delay."""
     began = time.perf_counter()
     act()
-    app.page.wait_for_function("(selector) => document.querySelector(selector)", arg=selector)
+    app.page.wait_for_function(f"document.querySelectorAll('{selector}').length >= {count}")
     return time.perf_counter() - began
 
 
@@ -160,7 +161,7 @@ def other_pages(browser: Browser, url: str) -> None:
         "document.querySelectorAll('.sw-figure[data-stage=final]').length === 8"
     )
 
-    def visit(name: str) -> object:
+    def visit(name: str) -> Callable[[], object]:
         return app.page.get_by_role("link", name=name).click
 
     row("Opening a lesson", shown(until(app, visit("Lessons"), "[data-lesson=waiting]")), "1 s")

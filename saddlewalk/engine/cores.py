@@ -3,6 +3,8 @@
 Threads would not do: on arrays that fit the cache, they spend their time waiting for the GIL.
 """
 
+import atexit
+import multiprocessing
 import os
 import threading
 from collections import deque
@@ -25,11 +27,13 @@ _work_so_far = 0.0
 
 
 def cores_for(work: float) -> int:
-    """A program that sweeps only a little never starts a helper."""
+    """No helper is started by a program that sweeps only a little, or by another's worker."""
     global _work_so_far  # noqa: PLW0603
     _work_so_far += work
     worthwhile = work >= WORTH_SHARING and _work_so_far >= WORTH_STARTING
-    return min(MOST_CORES, os.cpu_count() or 1) if worthwhile else 1
+    if not worthwhile or multiprocessing.parent_process():
+        return 1
+    return min(MOST_CORES, os.cpu_count() or 1)
 
 
 @cached({}, condition=threading.Condition())
@@ -37,6 +41,7 @@ def _helpers(count: int) -> Executor:
     from loky import ProcessPoolExecutor
 
     pool: Executor = ProcessPoolExecutor(count, timeout=IDLE_SECONDS)
+    atexit.register(pool.shutdown)
     return pool
 
 

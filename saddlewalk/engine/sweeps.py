@@ -131,8 +131,10 @@ def run_batch(
         own = {name: values[rows] for name, values in (settings or {}).items()}
         tasks.append(partial(_run_chunk, experiment, racer, start, own, seed, curve_at))
     parts = shared(tasks, cores) if cores > 1 else [task() for task in progress.over(tasks)]
-    arrays = [field.name for field in fields(Batch) if field.name != "label"]
-    return Batch(*(np.concatenate([getattr(part, name) for part in parts]) for name in arrays))  # type: ignore[arg-type]
+    names = [field.name for field in fields(Batch) if field.name != "label"]
+    pieces = {name: [getattr(part, name) for part in parts] for name in names}
+    del parts, tasks  # so that each field's pieces are freed as soon as they are joined
+    return Batch(**{name: np.concatenate(pieces.pop(name)) for name in names})  # type: ignore[arg-type]
 
 
 @np.errstate(all="ignore")

@@ -57,7 +57,7 @@ def _solid(terrain: Terrain) -> dict[str, Any]:
     x, y = (ticks[::stride] for ticks in terrain.ticks)
     shares = np.linspace(0, 1, 3)
     rise = terrain.high - terrain.low
-    height: Array = np.clip((terrain.loss - terrain.low) / rise, 0, 1)
+    height: Array = np.clip(terrain.loss - terrain.low, 0, rise) / rise
     losses = terrain.low + rise * shares
     if terrain.is_steep:
         height = terrain.shade
