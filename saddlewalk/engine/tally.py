@@ -21,6 +21,8 @@ class Tally:
         self.floor = surface.landmarks.floor
         self.target, self.steps = experiment.target, experiment.steps
         self.tail = tail_length(self.steps)
+        self.memory = max(self.tail, min(20, self.steps // 3))
+        """The steps before the tail that it is compared with: enough to hold a whole swing."""
         self.start = self.final = start.reshape(surface.dim, -1)
         runs = self.final.shape[1]
 
@@ -40,7 +42,7 @@ class Tally:
         """On a surface with no bottom, the first step out of view and below the start."""
         self.best_before, self.peak_before = each(np.inf), each(-np.inf)
         self.entry_loss = each(np.nan)
-        """Before the tail: the lowest loss, the highest of the tenth before it, and the last."""
+        """Before the tail: the lowest loss, the highest of late, and the last."""
         self.tail_mean, self.tail_peak, self.travel = each(0), each(-np.inf), each(0)
         self.rose = np.zeros(runs, bool)
         """In the tail: the mean and highest loss, the way gone in views, and whether it rose."""
@@ -60,7 +62,7 @@ class Tally:
         if entry >= 0:
             before = lowest if entry + 1 >= len(loss) else loss[: entry + 1].min(axis=0)
             self.best_before = np.minimum(self.best_before, before)
-            if (recent := loss[max(0, entry + 1 - self.tail) : entry + 1]).size:
+            if (recent := loss[max(0, entry + 1 - self.memory) : entry + 1]).size:
                 self.peak_before = np.maximum(self.peak_before, recent.max(axis=0))
                 self.entry_loss = recent[-1].copy()
         if (inside := max(0, entry + 1)) < len(loss):

@@ -187,9 +187,10 @@ def _gif_palette() -> Image.Image:
         palette.rgb(THEME[name]) for name in ("low", "high", "contour", "ink", "paper")
     )
     blends = [
-        np.linspace(low, high, 2 * LEVELS + 1),
+        # Short of `high` itself, which Pillow would take for the paper's white.
+        np.linspace(low, high, 2 * LEVELS, endpoint=False),
         np.linspace(contour, low, 8),
-        np.linspace(contour, high, 16),
+        np.linspace(contour, high, 16, endpoint=False),
         np.linspace(ink, paper, 24),
     ]
     blends += [

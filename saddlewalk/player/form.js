@@ -3,6 +3,7 @@
 import { button, changed, element, setIcon, setText, setToggles } from "./dom.js";
 import { choiceField, numberField, switchField, textField } from "./fields.js";
 import { swatch } from "./paint.js";
+import { table } from "./table.js";
 
 /**
  * @param {HTMLElement} parent
@@ -93,27 +94,6 @@ function racerRow(send) {
  */
 const words = (target) => ({ element: target, update: ({ title }) => setText(target, title) });
 
-/** @param {Control} control */
-function table({ title, columns = [], rows = [] }) {
-  const lines = rows.map(({ look, cells: [name, ...cells] }) =>
-    element(
-      "tr",
-      {},
-      element("th", { scope: "row" }, ...(look ? [swatch(look)] : []), name),
-      ...cells.map((text) => element("td", {}, text)),
-    ),
-  );
-  const headings = columns.map((text) => element("th", { scope: "col" }, text));
-  const head = element("thead", {}, element("tr", {}, ...headings));
-  return element(
-    "table",
-    "sw-table",
-    element("caption", {}, title),
-    head,
-    element("tbody", {}, ...lines),
-  );
-}
-
 /** @type {Record<string, (send: Send, path: string) => Widget>} */
 const WIDGETS = {
   number: numberField,
@@ -153,7 +133,11 @@ const WIDGETS = {
   },
   table() {
     const frame = element("div", { class: "sw-scroller", tabindex: "0" });
-    return { element: frame, update: (control) => frame.replaceChildren(table(control)) };
+    return {
+      element: frame,
+      update: ({ title, columns = [], rows = [] }) =>
+        frame.replaceChildren(table(title, columns, rows)),
+    };
   },
   key() {
     const list = element("div", "sw-line-key");
@@ -173,6 +157,8 @@ const WIDGETS = {
   note: () => words(element("p", "sw-note")),
   verdict() {
     const [answer, remark, evidence] = [element("strong"), element("span"), element("p")];
+    // On a phone the race has been watched further down the page.
+    requestAnimationFrame(() => evidence.parentElement?.scrollIntoView({ block: "nearest" }));
     return {
       element: element("div", { class: "sw-verdict", role: "status" }, answer, remark, evidence),
       update({ title, detail = "", help = "" }) {

@@ -148,6 +148,7 @@ export class Player {
       this.clock.loop = race.lesson ? false : this.clock.loop;
       if (race.lesson === "waiting") this.clock.seek(0);
       else this.clock.begin();
+      if (race.lesson === "playing") this.stage.scrollIntoView({ block: "nearest" });
     } else if (!same) {
       this.previewUntil = performance.now() + PREVIEW;
       setTimeout(() => this.clock.wake(), PREVIEW + 20);

@@ -95,7 +95,7 @@ export class SolidView {
       template: theme.template,
     };
     // A narrow panel needs the camera further back to hold the whole surface.
-    const back = Math.max(1, (1.02 * height) / width);
+    const back = Math.max(1, (1.14 * height) / width);
     const eye = Object.fromEntries(
       Object.entries(FIRST_EYE).map(([axis, at]) => [axis, at * back]),
     );

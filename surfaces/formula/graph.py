@@ -180,6 +180,8 @@ def _slope_of_pair(node: Node, du: Node, dv: Node) -> Node:
             return du - dv
         case "*":
             return du * v + dv * u
+        case "/" if du.value == 0:
+            return -(u * dv / v**TWO)
         case "/":
             return du / v if dv.value == 0 else (du - dv * node) / v
         case "**" if dv.value == 0:

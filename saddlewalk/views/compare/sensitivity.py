@@ -51,7 +51,7 @@ def sensitivity(experiment: Experiment, score: str) -> tuple[Figure, list[Contro
                 "marker": {
                     "symbol": "x-thin",
                     "size": 4,
-                    "line": {"width": 1, "color": palette.look(racer.color)["color"]},
+                    "line": {"width": 1, "color": palette.OUTCOME_COLORS["stalled"]},
                 },
                 "x": rates[failed],
                 "y": 0 * rates[failed] + index,
@@ -95,7 +95,7 @@ def sensitivity(experiment: Experiment, score: str) -> tuple[Figure, list[Contro
     columns = ["Racer", "Best rate", title, "Good rates", "Width", "First diverges at"]
     note = (
         f"Under the curves, a bar spans the good rates, those within {studies.GOOD_FACTOR}× of "
-        "the racer's best score, and crosses mark divergence."
+        "the racer's best score, and grey crosses mark divergence."
     )
     after = [
         control("note", "strips", note),
