@@ -145,9 +145,11 @@ def _decode(text: str | bytes) -> Any:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         spot = error.doc[error.pos :].strip().partition("\n")[0][:20]
+        stray_comma = spot.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(",")
+        problem = "remove the comma before it" if stray_comma else error.msg.removesuffix(" at")
         raise ExperimentError(
             f"not valid JSON at line {error.lineno}, column {error.colno}"
-            f"{f', near {spot!r}' * bool(spot)}: {error.msg.removesuffix(' at')}"
+            f"{f', near {spot!r}' * bool(spot)}: {problem}"
         ) from None
     except UnicodeDecodeError:
         raise ExperimentError("not UTF-8 text; save the file as UTF-8") from None

@@ -3,7 +3,7 @@
 import math
 
 from saddlewalk.engine.race import Race
-from saddlewalk.experiment.scenes import racer
+from saddlewalk.experiment.scenes import SCENES, racer
 from saddlewalk.lessons.declare import Part, Verdict, lesson
 from saddlewalk.lessons.measures import FATES, fate, fates, gap, late_gap, listed, lowest, more
 from saddlewalk.text import number
@@ -128,11 +128,7 @@ lesson(
         ("Constant", "Step", "Exponential", "Inverse time"),
         "Constant",
         {
-            "surface": {"name": "ravine", "condition": 3},
-            "start": [-2.5, 1.8],
-            "steps": 300,
-            "noise": 1.5,
-            "target": 0.02,
+            **SCENES["decays"].data,
             "racers": [
                 racer("gd", 0.2, label="Constant"),
                 racer("gd", 0.2, label="Step", schedule={"name": "step", "every": 40}),
