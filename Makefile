@@ -3,6 +3,12 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --no-compile -r requirements.txt
 
+define test-with
+	$(BIN)/uv venv --quiet --clear --python $(1) .venv-$(1)
+	$(BIN)/uv pip install --quiet --python .venv-$(1) --resolution $(2) -r pyproject.toml --extra dev
+	.venv-$(1)/bin/python -m pytest -n 2 --dist worksteal $(ARGS)
+endef
+
 .PHONY: run test lint bench docs oracles pins test-image test-versions
 
 run: .venv/app
@@ -22,8 +28,10 @@ lint: .venv/dev node_modules
 test-image: .venv/dev
 	$(BIN)/pytest -m image
 
+# The oldest Python and dependencies that pyproject.toml allows, then the newest.
 test-versions: .venv/dev
-	$(BIN)/pytest -m versions
+	$(call test-with,3.11,lowest-direct)
+	$(call test-with,3.14,highest)
 
 bench: .venv/rivals
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -1,0 +1,58 @@
+"""The image, built and run by Buildah: `make test-image`, as root. See docs/deploying.md."""
+
+import contextlib
+import json
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.browser.harness import ROOT, free_port, running
+from tests.deploy.visits import download_a_picture, visit_every_page
+
+pytestmark = pytest.mark.image
+
+
+def output(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+@pytest.fixture
+def container():
+    """Its name and settings. Its files are mounted read-only."""
+    output("buildah", "build", "--format", "docker", "--tag", "saddlewalk-test", ROOT)
+    with contextlib.ExitStack() as stack:
+        stack.callback(output, "buildah", "rmi", "saddlewalk-test")
+        name = output("buildah", "from", "saddlewalk-test")
+        stack.callback(output, "buildah", "rm", name)
+        files = output("buildah", "mount", name)
+        for mount_point in ("run/.containerenv", "etc/hosts", "etc/hostname", "etc/resolv.conf"):
+            Path(files, mount_point).touch()
+        output("mount", "--bind", "--read-only", files, files)
+        stack.callback(output, "umount", files)
+        yield name, json.loads(output("buildah", "inspect", name))["Docker"]["config"]
+
+
+def test_it_serves_without_root_or_a_writable_disk_and_stops_on_sigterm(
+    container, visitor, tmp_path
+):
+    (name, config), port = container, free_port()
+    inside = ["buildah", "run", "--env", f"PORT={port}", "--env", "BASE_PATH=walk", name, "--"]
+    health, url = [*inside, *config["Healthcheck"]["Test"][1:]], f"http://127.0.0.1:{port}/walk"
+    refused = subprocess.run([*inside, "touch", "/tmp/file"], capture_output=True, check=False)
+    assert b"'/tmp/file': Read-only file system" in refused.stderr
+    assert subprocess.run(health, capture_output=True, check=False).returncode == 1
+    # Buildah shares the host's network, so the server is held to loopback.
+    serve = [word.replace("0.0.0.0", "127.0.0.1") for word in config["Cmd"]]
+    with running([*inside, *serve], f"{url}/_stcore/health") as runner:
+        output(*health)
+        app = visitor(url)
+        visit_every_page(app)
+        download_a_picture(app.open(), tmp_path)
+        app.page.goto("about:blank")
+        children = psutil.Process(runner.pid).children(recursive=True)
+        (server,) = (child for child in children if child.name() == "saddlewalk")
+        assert server.uids().real != 0
+        server.terminate()
+        runner.wait(10)
