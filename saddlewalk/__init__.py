@@ -1,4 +1,4 @@
-"""Race optimizers on loss landscapes. See docs/python.md."""
+"""Race optimizers on loss landscapes. See docs/experiments.md."""
 
 from saddlewalk.engine.race import Race, run
 from saddlewalk.engine.sweeps import Sweep, sweep

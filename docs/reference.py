@@ -1,0 +1,133 @@
+"""Write reference.md from the declarations: `make docs`."""
+
+import inspect
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from optimizers import OPTIMIZERS, SCHEDULES
+from saddlewalk.engine import sweeps
+from saddlewalk.engine.outcomes import OUTCOMES
+from saddlewalk.experiment import Experiment, Racer, limits
+from saddlewalk.experiment.knobs import Declared, knob_model, knobs_of
+from saddlewalk.experiment.parts import LONGEST_LABEL, MOST_RACERS, ScheduleSpec
+from saddlewalk.exports import tables
+from surfaces import SURFACES
+from surfaces.formula import FormulaSurface, parse
+
+PAGE = Path(__file__).with_suffix(".md")
+_SIGNS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    cells = ([cell.replace("|", r"\|") for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def value(given: Any) -> str:
+    if isinstance(given, bool) or given is None:
+        return {True: "true", False: "false", None: "none"}[given]
+    return f"{given:g}" if isinstance(given, float) else str(given)
+
+
+def knob_table(model: type[BaseModel]) -> str:
+    schemas, rows = model.model_json_schema()["properties"], []
+    for name, knob in knobs_of(model).items():
+        schema = {**schemas[name], **schemas[name].get("anyOf", [{}])[0]}
+        bounds = [f"{sign} {value(schema[key])}" for key, sign in _SIGNS.items() if key in schema]
+        allowed = ["whole"] * (knob.kind == "integer") + bounds or knob.choices or ["true", "false"]
+        rows.append((f"`{name}`", value(knob.default), ", ".join(allowed), knob.help))
+    return table(("Knob", "Default", "Allowed", "Meaning"), rows) if rows else ""
+
+
+def entry(declared: Declared, *facts: str) -> list[str]:
+    aliases = ", ".join(f"`{alias}`" for alias in declared.aliases)
+    facts = (*facts, aliases and f"Also called {aliases}.")
+    return [
+        f"### {declared.title} (`{declared.name}`)",
+        " ".join((inspect.getdoc(declared.function) or "").split()),
+        "\n".join(f"- {fact}" for fact in facts if fact),
+        knob_table(knob_model(declared.function)),
+    ]
+
+
+def optimizers() -> Iterable[str]:
+    for rule in OPTIMIZERS.values():
+        names = {name: name for name in ("lr", *knobs_of(rule.function))}
+        yield from entry(
+            rule,
+            f"Source: {rule.paper}.",
+            rule.torch and f"PyTorch: `{rule.torch.format(**names)}`.",
+            rule.differs,
+            f"Its default rate is {rule.natural_rate:g} everywhere." if rule.natural_rate else "",
+            "Needs the Hessian." * rule.needs_hessian,
+        )
+
+
+def surfaces() -> Iterable[str]:
+    for declared in SURFACES.values():
+        built, facts = declared.function(), []
+        if type(built) is FormulaSurface:
+            facts.append(f"Formula at the defaults: `{built.text}`")
+        if built.dim <= 2:
+            facts.append(f"Start: ({', '.join(map(value, built.start(0).tolist()))}).")
+        yield from entry(declared, *facts)
+
+
+def limit_table() -> str:
+    rows = {
+        "Racers": f"{MOST_RACERS}",
+        "Steps": f"{limits.STEPS:,}",
+        "Racers × steps": f"{limits.RACER_STEPS:,}",
+        "Label": f"{LONGEST_LABEL} characters",
+        "Formula": f"{parse.LONGEST} characters, nested {parse.DEEPEST} deep",
+        "Experiment": f"{limits.FILE_BYTES // 1000} kB",
+        "Network: racers × steps": f"{limits.NETWORK_RACER_STEPS:,}",
+        "Network: weights × racers × steps": f"{limits.NETWORK_NUMBERS:,}",
+        "Network under a rule that needs the Hessian": f"{limits.HESSIAN_WEIGHTS} weights, and "
+        f"{limits.HESSIAN_COLUMNS:,} weights × such racers × steps",
+        "Sweep: runs, over all racers": f"{sweeps.MOST_RUNS:,}; each pair of a network's weights "
+        "counts as a run",
+        "Sweep: runs × steps × cost": f"{sweeps.MOST_WORK:,}; a first-order step on a short "
+        "formula costs 1",
+        "CSV": f"{tables.MOST_COLUMNS:,} columns and {tables.MOST_CELLS:,} cells",
+    }
+    return table(("What", "At most"), rows.items())
+
+
+def text() -> str:
+    parts = [
+        "# Reference",
+        "<!-- Written by `make docs` from the declarations. Edit those, or reference.py. -->",
+        "[Race](#race) · [Outcomes](#outcomes) · [Limits](#limits) · [Optimizers](#optimizers) · "
+        "[Schedules](#schedules) · [Surfaces](#surfaces)",
+        "[Experiments](experiments.md) shows where these names go in a file.",
+        "## Race",
+        knob_table(Experiment),
+        "Every racer takes these beside its optimizer's own:",
+        knob_table(Racer),
+        "## Outcomes",
+        "A run gets the first that fits, judged on its last tenth. It is cut short only once its "
+        f"position or loss is not finite or passes {limits.LARGEST_VALUE:g} in size.",
+        table(("Outcome", "When"), ((f"`{name}`", when) for name, when in OUTCOMES.items())),
+        "## Limits",
+        "Input past a limit is refused before any work is done.",
+        limit_table(),
+        "## Optimizers",
+        *optimizers(),
+        "## Schedules",
+        "t counts the steps already taken, so the first step uses `lr` itself. Warm-up multiplies "
+        "the rate by min(1, (t + 1) / warmup). Every schedule takes:",
+        knob_table(ScheduleSpec),
+        *(part for declared in SCHEDULES.values() for part in entry(declared)),
+        "## Surfaces",
+        *surfaces(),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(text(), "utf-8", newline="\n")

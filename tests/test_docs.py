@@ -1,0 +1,74 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+import saddlewalk
+from docs import reference
+from saddlewalk.lessons import LESSONS
+from tests.browser.harness import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
+def run_with(page, checks, folder):
+    """In a process of its own, because the examples declare things."""
+    script = folder / "example.py"
+    script.write_text("\n".join([*blocks(page, "python"), checks]), "utf-8")
+    return subprocess.run([sys.executable, script], check=True, stdout=subprocess.PIPE).stdout
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text("utf-8") == reference.text(), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_lesson_is_listed():
+    text = (ROOT / "docs" / "teaching.md").read_text("utf-8")
+    assert [name for name in LESSONS if f"`{name}`" not in text] == []
+
+
+def test_the_file_and_python_examples_run(tmp_path):
+    (text,) = blocks("experiments.md", "json")
+    assert saddlewalk.run(text).racers[2].label == "Adam, decayed"
+    assert run_with("experiments.md", "", tmp_path).startswith(b"Adam minimum")
+
+
+def test_the_example_declarations_race_and_can_be_inspected_and_exported(tmp_path):
+    checks = """
+import saddlewalk
+from saddlewalk.exports import EXPORTERS
+from saddlewalk.views.inspector import inspector
+racer = {"optimizer": "signum", "lr": 0.5, "schedule": "inverse_sqrt"}
+race = saddlewalk.run({"surface": "booth", "steps": 4, "racers": [racer]})
+assert "keep only the sign" in str(inspector(race, 0, ["lens"], None))
+script = {"__name__": "exported"}
+exec(EXPORTERS[".py"].make(race), script)
+assert "signum" in script
+print(race.racers[0].path[-1, 1])
+"""
+    climbed = 0.5 * (1 + 2**-0.5 + 3**-0.5 + 4**-0.5)
+    assert float(run_with("extending.md", checks, tmp_path)) == pytest.approx(climbed)
+
+
+def test_the_example_lesson_bears_out_its_claims(tmp_path):
+    checks = """
+import saddlewalk
+from saddlewalk.lessons import LESSONS
+print([p.verdict(saddlewalk.run(p.experiment)).answer == p.claim for p in LESSONS["edge"].parts])
+"""
+    assert run_with("teaching.md", checks, tmp_path).strip() == b"[True, True]"
