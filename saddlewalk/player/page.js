@@ -30,6 +30,11 @@ const styles = ["base.css", "player.css", "form.css"].map((name) =>
 const themes = fetch(asset("themes.json")).then((response) => response.json());
 
 const wire = new Wire();
+const SOCKET_STATE = "data-test-connection-state";
+const frame = /** @type {Element} */ (document.querySelector(`[${SOCKET_STATE}]`));
+new MutationObserver(() =>
+  wire.setOnline(frame.getAttribute(SOCKET_STATE) === "CONNECTED"),
+).observe(frame, { attributeFilter: [SOCKET_STATE] });
 /** A race and its scenery come in two messages, in either order. */
 const stage = { scenery: /** @type {Scenery | null} */ (null), show: () => {} };
 

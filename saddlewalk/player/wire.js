@@ -10,6 +10,7 @@ export class Wire {
     this.serial = 0;
     this.sent = 0;
     this.patience = 0;
+    this.online = true;
     /** @type {((message: object) => void) | null} */
     this.post = null;
   }
@@ -34,6 +35,15 @@ export class Wire {
     if (renewed && this.unanswered.length) this.flush();
   }
 
+  /**
+   * Streamlit drops what is posted while its socket is down, so edits wait here until it is back.
+   * @param {boolean} online
+   */
+  setOnline(online) {
+    this.online = online;
+    if (this.unanswered.length) this.flush();
+  }
+
   /** @param {number} serial the last edit that Python has applied */
   hear(serial) {
     this.unanswered = this.unanswered.filter((edit) => edit.serial > serial);
@@ -42,7 +52,7 @@ export class Wire {
   }
 
   flush() {
-    if (!this.post) return;
+    if (!this.post || !this.online) return;
     this.sent = this.serial;
     this.post({ session: this.session, edits: [...this.unanswered] });
   }

@@ -159,8 +159,10 @@ def test_the_race_outlives_a_server_restart(visitor):
         with app.redrawn():
             app.field("Add a racer").select_option("lion")
         experiment = app.experiment
+    expect(app.page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
+    app.field("Steps").fill("40")  # made while no server is there
+    app.page.keyboard.press("Enter")
     with serving(port):
-        app.type("Steps", "40")  # made while the page is still reconnecting
         expect(app.page.locator(".sw-counter")).to_contain_text("/ 40")
         app.page.reload()
         expect(app.page.locator(".sw-why").first).to_be_attached()
