@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -20,7 +21,8 @@ def run_with(page, checks, folder):
     """In a process of its own, because the examples declare things."""
     script = folder / "example.py"
     script.write_text("\n".join([*blocks(page, "python"), checks]), "utf-8")
-    return subprocess.run([sys.executable, script], check=True, stdout=subprocess.PIPE).stdout
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    return subprocess.check_output([sys.executable, script], env=environment)
 
 
 def test_the_reference_is_current():

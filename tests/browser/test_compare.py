@@ -95,7 +95,9 @@ def test_basins_come_coarse_first_and_a_cell_opens_the_run_that_ends_there(app):
           stages.add(target.dataset.stage)))
           .observe(document, { subtree: true, attributeFilter: ["data-stage"] })"""
     )
-    compare(app, {"surface": "himmelblau", "steps": 61, "racers": ["newton", "lbfgs"]}, "basins")
+    race = {"surface": "himmelblau", "steps": 201, "racers": ["newton", "lbfgs"]}
+    app.open(race).button("Tune all").click()  # so that Plotly has loaded when the maps come
+    app.button("Basins").click()
     expect(app.page.locator(FINAL)).to_have_count(2)
     assert app.page.evaluate("[...stages]") == ["coarse", "final"]
     cells = app.pixels(".sw-figure .xy", "#f8cd7e")
