@@ -89,8 +89,7 @@ def functions(loss: Node, grad: Sequence[Node], hess: Sequence[Node], data: Sequ
 
     With data, the formula is one example's loss, and each result is a mean over the last axis.
     """
-    dim, nodes = len(grad), in_order(_as_products([loss]))
-    smooth = all(not n.args or n.op in _SMOOTH or _divides_by_number(n) for n in nodes)
+    dim, smooth = len(grad), is_smooth(loss)
     column = "[..., None]" if data else ""
     unpack = [f"{name} = point[{i}]{column}" for i, name in enumerate("xy"[:dim])]
 
@@ -122,6 +121,12 @@ def functions(loss: Node, grad: Sequence[Node], hess: Sequence[Node], data: Sequ
 
 
 _SMOOTH = {"+", "-", "*", "neg", "sin", "cos", "tanh", "exp", "sigmoid", "softplus"}
+
+
+def is_smooth(loss: Node) -> bool:
+    """Whether it is sure to have no hole, pole or kink."""
+    nodes = in_order(_as_products([loss]))
+    return all(not n.args or n.op in _SMOOTH or _divides_by_number(n) for n in nodes)
 
 
 def _divides_by_number(node: Node) -> bool:

@@ -41,6 +41,7 @@ class FormulaSurface(Surface):
         exec(self.source, self.compiled)  # noqa: S102 - written by `source`; holds no user's text
         self.view = np.array(view or [[-3, 3]] * dim, dtype=float)
         self.cost = max(1.0, len(in_order(self.gradient)) / 30)
+        self._takes_floats = not data and source.is_smooth(self.expression)
         self._start, self._minima, self._saddles = start, minima, saddles
 
     @cached_property
@@ -67,6 +68,9 @@ class FormulaSurface(Surface):
         return self.evaluate("loss", x, sample)  # type: ignore[no-any-return]
 
     def grad(self, x: Array, sample: Any = None) -> Array:
+        if self._takes_floats and x.ndim == 1:
+            # Python's floats round as NumPy's do and are quicker, but raise on a division by zero.
+            return self.compiled["grad"](x.tolist())  # type: ignore[no-any-return]
         return self.evaluate("grad", x, sample)  # type: ignore[no-any-return]
 
     def loss_and_grad(self, x: Array, sample: Any = None) -> tuple[Array, Array]:
