@@ -107,6 +107,8 @@ export class Inspector {
 
   /** @param {Inspection} inspection */
   typeset({ lines }) {
+    // Its box is sized from outside, so that scrubbing lays out nothing else.
+    this.element.style.setProperty("--sw-line-count", String(lines.length));
     this.lines.replaceChildren(
       ...lines.map(({ name, caption, rule, numbers, result }) => {
         const [symbols, working] = [element("div", "sw-rule"), element("div", "sw-working")];
