@@ -39,9 +39,12 @@ FAST_DECAY = {"name": "exponential", "k": 0.5}
         ("saddle", "saddle", "gd", "long_valley", {"lr": 0.005}),
         ("oscillating", "overshooting", "gd", "parabola", {"lr": 1}),
         ("oscillating", "overshooting", "rmsprop", "parabola", {"lr": 0.1, "rho": 0.9}),
+        # Its peaks over the last three tenths are 0.0015, 0.69 and 0.33.
+        ("oscillating", "overshooting", "rmsprop", "beale", {"lr": 0.07, "rho": 0.95}),
         ("stalled", "decayed", "gd", "parabola", {"lr": 0.1, "schedule": FAST_DECAY}),
         ("stalled", "singular", "newton", "rosenbrock", {"start": [0, 0.005]}),
         ("stalled", "vanished", "gd", "plateau", {"lr": 0.1, "start": [-3, 2]}),
+        ("unfinished", "in swings", "momentum", "parabola", {"lr": 0.1, "momentum": 0.99}),
         ("unfinished", "still improving", "gd", "rosenbrock", {"lr": 0.001}),
         ("unfinished", "still improving", "gd", formula("exp(-x)"), {"lr": 0.1, "start": [0]}),
         ("unfinished", "still improving", "gd", "parabola", {"lr": 0.1, "steps": 1}),

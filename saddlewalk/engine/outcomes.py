@@ -14,7 +14,8 @@ OUTCOMES = {
     "start's own, and either growing or lost out of view.",
     "minimum": "Ends within the target of a minimum's loss, and not merely in passing.",
     "saddle": "Ends, moving slowly, within 2% of the view of a flat point that is no minimum.",
-    "oscillating": "Moves without progress: its last tenth is no lower than it has been before.",
+    "oscillating": "Moves without progress: its last tenth is no lower than it has been before, "
+    "nor are its swings a tenth smaller than ever.",
     "stalled": "Its last tenth covers under 0.001% of the view, or under 0.1% while gaining "
     "under 0.01% of the loss that is left.",
     "unfinished": "Still making progress.",
@@ -92,8 +93,7 @@ def _progress(tally: Tally, random: bool) -> Array:
     rounding = 1e-9 * abs(tally.tail_mean)
     lower = tally.tail_mean < tally.best_before - rounding
     steady = ~tally.rose & (tally.final_loss < tally.entry_loss - rounding)
-    quieter = (
-        tally.peak_before - tally.tail_peak > 0.3 * (tally.peak_before - tally.best) + rounding
-    )
+    # Against the calmest stretch so far: a burst that is smaller than the last is no progress.
+    quieter = tally.calmest - tally.tail_peak > 0.1 * (tally.calmest - tally.best) + rounding
     made: Array = lower | (steady & (tally.tail > 4 or not random)) | (quieter & (not random))
     return made

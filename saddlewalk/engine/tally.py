@@ -43,6 +43,8 @@ class Tally:
         self.best_before, self.peak_before = each(np.inf), each(-np.inf)
         self.entry_loss = each(np.nan)
         """Before the tail: the lowest loss, the highest of late, and the last."""
+        self.calmest = each(np.inf)
+        """The lowest peak of any stretch of `memory` steps, counted back from the tail."""
         self.tail_mean, self.tail_peak, self.travel = each(0), each(-np.inf), each(0)
         self.rose = np.zeros(runs, bool)
         """In the tail: the mean and highest loss, the way gone in views, and whether it rose."""
@@ -62,9 +64,9 @@ class Tally:
         if entry >= 0:
             before = lowest if entry + 1 >= len(loss) else loss[: entry + 1].min(axis=0)
             self.best_before = np.minimum(self.best_before, before)
-            if (recent := loss[max(0, entry + 1 - self.memory) : entry + 1]).size:
-                self.peak_before = np.maximum(self.peak_before, recent.max(axis=0))
-                self.entry_loss = recent[-1].copy()
+            self._note_peaks(loss[: entry + 1], entry)
+            if entry < len(loss):
+                self.entry_loss = loss[entry].copy()
         if (inside := max(0, entry + 1)) < len(loss):
             before_tail = (
                 (path[inside - 1], loss[inside - 1]) if inside else (self.final, self.final_loss)
@@ -112,6 +114,14 @@ class Tally:
         self.left = np.minimum(
             self.left, np.where(gone.any(axis=0), block.first + gone.argmax(axis=0), np.inf)
         )
+
+    def _note_peaks(self, loss: Array, entry: int) -> None:
+        for end in range(entry % self.memory + 1, len(loss) + self.memory, self.memory):
+            begin = end - self.memory
+            peak = loss[max(0, begin) : end].max(axis=0)
+            self.peak_before = peak if begin >= 0 else np.maximum(self.peak_before, peak)
+            if end <= len(loss):
+                self.calmest = np.minimum(self.calmest, self.peak_before)
 
     def _note_tail(self, path: Array, loss: Array, x_before: Array, loss_before: Array) -> None:
         hops = np.diff(path, axis=0, prepend=x_before[None])
