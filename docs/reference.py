@@ -1,7 +1,7 @@
 """Write reference.md from the declarations: `make docs`."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,13 @@ from optimizers import OPTIMIZERS, SCHEDULES
 from saddlewalk.engine import sweeps
 from saddlewalk.engine.outcomes import OUTCOMES
 from saddlewalk.experiment import Experiment, Racer, limits
-from saddlewalk.experiment.knobs import Declared, knob_model, knobs_of
+from saddlewalk.experiment.knobs import Declared, knobs_of
 from saddlewalk.experiment.parts import LONGEST_LABEL, MOST_RACERS, ScheduleSpec
 from saddlewalk.exports import tables
 from surfaces import SURFACES
 from surfaces.formula import FormulaSurface, parse
 
 PAGE = Path(__file__).with_suffix(".md")
-_SIGNS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -33,11 +32,10 @@ def value(given: Any) -> str:
     return f"{given:g}" if isinstance(given, float) else str(given)
 
 
-def knob_table(model: type[BaseModel]) -> str:
-    schemas, rows = model.model_json_schema()["properties"], []
-    for name, knob in knobs_of(model).items():
-        schema = {**schemas[name], **schemas[name].get("anyOf", [{}])[0]}
-        bounds = [f"{sign} {value(schema[key])}" for key, sign in _SIGNS.items() if key in schema]
+def knob_table(owner: type[BaseModel] | Callable[..., Any]) -> str:
+    rows = []
+    for name, knob in knobs_of(owner).items():
+        bounds = [f"{sign} {value(bound)}" for sign, bound in knob.bounds]
         allowed = ["whole"] * (knob.kind == "integer") + bounds or knob.choices or ["true", "false"]
         rows.append((f"`{name}`", value(knob.default), ", ".join(allowed), knob.help))
     return table(("Knob", "Default", "Allowed", "Meaning"), rows) if rows else ""
@@ -50,7 +48,7 @@ def entry(declared: Declared, *facts: str) -> list[str]:
         f"### {declared.title} (`{declared.name}`)",
         " ".join((inspect.getdoc(declared.function) or "").split()),
         "\n".join(f"- {fact}" for fact in facts if fact),
-        knob_table(knob_model(declared.function)),
+        knob_table(declared.function),
     ]
 
 

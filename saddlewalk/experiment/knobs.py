@@ -97,6 +97,11 @@ class Knob:
     default: Any
     slider: tuple[float, float, str] | None
     choices: tuple[str, ...]
+    bounds: tuple[tuple[str, float], ...]
+    """Each as a sign, such as "≥", and a number."""
+
+
+_SIGNS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
 @cache
@@ -115,5 +120,6 @@ def knobs_of(owner: type[BaseModel] | Callable[..., Any]) -> dict[str, Knob]:
                 field.get("default"),
                 tuple(field["slider"]) if "slider" in field else None,
                 tuple(field.get("enum", ())),
+                tuple((sign, field[key]) for key, sign in _SIGNS.items() if key in field),
             )
     return knobs

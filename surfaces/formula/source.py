@@ -84,12 +84,14 @@ def statements(roots: Sequence[Node]) -> tuple[list[str], list[str]]:
     return lines, [text[root] for root in roots]
 
 
-def functions(loss: Node, grad: Sequence[Node], hess: Sequence[Node], data: Sequence[str]) -> str:
+def functions(
+    loss: Node, grad: Sequence[Node], hess: Sequence[Node], data: Sequence[str], *, smooth: bool
+) -> str:
     """Source for `loss`, `grad`, `loss_and_grad` and `hess` of `(point, *data)`.
 
     With data, the formula is one example's loss, and each result is a mean over the last axis.
     """
-    dim, smooth = len(grad), is_smooth(loss)
+    dim = len(grad)
     column = "[..., None]" if data else ""
     unpack = [f"{name} = point[{i}]{column}" for i, name in enumerate("xy"[:dim])]
 

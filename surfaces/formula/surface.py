@@ -36,12 +36,13 @@ class FormulaSurface(Surface):
         # Each mixed derivative is taken once, so the Hessian is symmetric to the last bit.
         pairs = [sorted((i, j)) for i in range(dim) for j in range(dim)]
         hessian = [derivative(self.gradient[i], "xy"[j]) for i, j in pairs]
-        self.source = source.functions(self.expression, self.gradient, hessian, data)
+        smooth = source.is_smooth(self.expression)
+        self.source = source.functions(self.expression, self.gradient, hessian, data, smooth=smooth)
         self.compiled: dict[str, Any] = {"np": np}
         exec(self.source, self.compiled)  # noqa: S102 - written by `source`; holds no user's text
         self.view = np.array(view or [[-3, 3]] * dim, dtype=float)
         self.cost = max(1.0, len(in_order(self.gradient)) / 30)
-        self._takes_floats = not data and source.is_smooth(self.expression)
+        self._takes_floats = smooth and not data
         self._start, self._minima, self._saddles = start, minima, saddles
 
     @cached_property

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.image
 
 
 def output(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    return subprocess.check_output(command, text=True).strip()
 
 
 @pytest.fixture
