@@ -39,9 +39,10 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_every_lesson_is_listed():
+def test_the_lessons_are_listed_in_order():
     text = (ROOT / "docs" / "teaching.md").read_text("utf-8")
-    assert [name for name in LESSONS if f"`{name}`" not in text] == []
+    rows = [line for line in text.splitlines() if line.startswith("|")]
+    assert re.findall(r"`(.*?)`", "".join(rows)) == list(LESSONS)
 
 
 def test_the_file_and_python_examples_run(tmp_path):

@@ -117,7 +117,8 @@ def test_each_limit_lets_through_what_is_just_under_it(under, over, number):
         (b"[1]", "an experiment is an object"),
         (b'{"steps": 1, "steps": 2}', "given twice"),
         (b'{"surface": "\xe9"}', "UTF-8"),
-        (b"[" * 50_000, "nested|column 50001"),  # Python 3.14 reads this deep
+        (b'{"racers": ["adam",]}', "remove the comma" if sys.version_info < (3, 13) else "comma"),
+        (b"[" * 50_000, "nested" if sys.version_info < (3, 14) else "column 50001"),
         (json.dumps(BASE).ljust(100_001).encode(), "100 kB"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
