@@ -15,7 +15,7 @@ OUTCOMES = {
     "minimum": "Ends within the target of a minimum's loss, and not merely in passing.",
     "saddle": "Ends, moving slowly, within 2% of the view of a flat point that is no minimum.",
     "oscillating": "Moves without progress: its last tenth is no lower than it has been before, "
-    "nor are its swings a tenth smaller than ever.",
+    "and its swings are not 10% smaller than in its calmest stretch so far.",
     "stalled": "Its last tenth covers under 0.001% of the view, or under 0.1% while gaining "
     "under 0.01% of the loss that is left.",
     "unfinished": "Still making progress.",
