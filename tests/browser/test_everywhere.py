@@ -76,10 +76,11 @@ def test_a_random_walk_through_the_controls(app, page, seed, pytestconfig):
         ".sw :is(button, select, input, summary, .sw-flat):visible:not(:disabled, [inert] *, "
         "[aria-label='Full screen'])"
     )
-    made = 0
+    made, dialog = 0, app.page.get_by_role("dialog")
     for _ in range(45):
         app.page.keyboard.press("Escape")
-        controls.first.wait_for()
+        # Share may open after that key. Its dialog then costs this move, and the next closes it.
+        controls.or_(dialog).first.wait_for()
         control = controls.nth(int(rng.random() * controls.count()))
         try:
             kind = control.evaluate("(part) => part.type ?? ''", timeout=1000)
